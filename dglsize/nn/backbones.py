@@ -1,0 +1,114 @@
+"""The paper's six backbones: `backbone(graph, features)` gives an embedding for each node.
+
+They add self-loops themselves. Their defaults are the settings of the size-generalization study.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
+
+import dgl
+from torch import Tensor, nn
+
+from dglsize.errors import InputError, whole_number
+from dglsize.nn import layers
+from dglsize.nn.batch import Batch
+
+
+class Backbone(nn.Module):
+    """Layers of one output width, `out_features`."""
+
+    def __init__(
+        self, layer: Callable[[int], nn.Module], in_features: int, out_features: int, depth: int
+    ) -> None:
+        super().__init__()
+        widths = [in_features] + [out_features] * (whole_number(depth, "depth") - 1)
+        self.layers = nn.ModuleList(layer(width) for width in widths)
+        self.out_features = out_features
+
+    def forward(self, graph: dgl.DGLGraph | Batch, features: Tensor) -> Tensor:
+        return self.pooled(Batch.of(graph), features, ())[1]
+
+    def embed(self, batch: Batch, features: Tensor) -> Tensor:
+        """The first layer's input."""
+        return features
+
+    def pooled(
+        self, batch: Batch, features: Tensor, pools: Iterable[nn.Module]
+    ) -> tuple[Batch, Tensor]:
+        """Run each layer and then its pool, if any. Returns what is left, and its embeddings."""
+        x = initial = self.embed(batch, features)
+        for layer, pool in zip_longest(self.layers, pools):
+            x = layer(batch, x, initial)
+            if pool is not None:
+                batch, (x, initial) = pool(batch, x, initial)
+        return batch, x
+
+
+class MLP(Backbone):
+    """A perceptron applied to each node alone."""
+
+    def __init__(self, in_features: int, *, width: int = 64, depth: int = 3) -> None:
+        super().__init__(lambda inputs: layers.MLPLayer(inputs, width), in_features, width, depth)
+
+
+class GCN(Backbone):
+    """The graph convolutional network of Kipf and Welling."""
+
+    def __init__(self, in_features: int, *, width: int = 64, depth: int = 3) -> None:
+        super().__init__(lambda inputs: layers.GCNLayer(inputs, width), in_features, width, depth)
+
+
+class GIN(Backbone):
+    """The graph isomorphism network of Xu et al., with one linear map a layer."""
+
+    def __init__(self, in_features: int, *, width: int = 64, depth: int = 3) -> None:
+        super().__init__(lambda inputs: layers.GINLayer(inputs, width), in_features, width, depth)
+
+
+class GAT(Backbone):
+    """The graph attention network of Veličković et al. The heads share `width` equally."""
+
+    def __init__(
+        self, in_features: int, *, width: int = 128, depth: int = 3, heads: int = 8
+    ) -> None:
+        if width % whole_number(heads, "heads"):
+            raise InputError(f"A width of {width} cannot be shared by {heads} heads.")
+        super().__init__(
+            lambda inputs: layers.GATLayer(inputs, width, heads), in_features, width, depth
+        )
+
+
+class FAGCN(Backbone):
+    """The frequency-adaptive network of Bo et al."""
+
+    def __init__(
+        self, in_features: int, *, width: int = 64, depth: int = 3, epsilon: float = 0.1
+    ) -> None:
+        super().__init__(lambda _: layers.FAGCNLayer(width, epsilon), width, width, depth)
+        self.embedding = layers.Linear(in_features, width)
+
+    def embed(self, batch: Batch, features: Tensor) -> Tensor:
+        return self.embedding(features, batch.node_runs, relu=True)
+
+
+class GNNML3(Backbone):
+    """The spectral network of Balcilar et al., for graphs that went through `SpectralSupports`.
+
+    A third of `width` holds the element-wise product, the rest the convolution.
+    """
+
+    def __init__(
+        self, in_features: int, *, width: int = 48, depth: int = 3, frequencies: int = 5
+    ) -> None:
+        gated = width // 3
+        super().__init__(
+            lambda inputs: layers.GNNML3Layer(inputs, width - gated, gated, frequencies + 1),
+            in_features,
+            width,
+            depth,
+        )
+
+
+BACKBONES: dict[str, Callable[[int], Backbone]] = {
+    backbone.__name__.lower(): backbone for backbone in (MLP, GCN, GIN, GAT, FAGCN, GNNML3)
+}

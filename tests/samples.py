@@ -1,0 +1,43 @@
+"""Small graphs for the tests, the awkward ones included."""
+
+import dgl
+import networkx as nx
+import torch
+
+from dglsize.nn import Classifier
+from dglsize.nn.backbones import BACKBONES
+from dglsize.studies.strategies import built_in_strategy
+from dglsize.transforms import SpectralSupports
+
+FEATURES = 4
+
+
+def networks(seed=0):
+    return [
+        nx.empty_graph(1),
+        nx.path_graph(2),
+        nx.empty_graph(3),
+        nx.disjoint_union_all([nx.empty_graph(1), nx.cycle_graph(5), nx.star_graph(3)]),
+        nx.lollipop_graph(4, 7),
+        *(nx.gnm_random_graph(n, n + 3, seed=seed + n) for n in (7, 12, 25)),
+    ]
+
+
+def to_dgl(network, seed=0):
+    graph = dgl.from_networkx(network)
+    generator = torch.Generator().manual_seed(seed + len(network))
+    graph.ndata["feat"] = torch.randn(len(network), FEATURES, generator=generator)
+    return graph
+
+
+def graphs(seed=0):
+    return [to_dgl(network, seed) for network in networks(seed)]
+
+
+def model_and_transform(backbone, strategy, seed=0, classes=2):
+    torch.manual_seed(seed)
+    remedy = built_in_strategy(strategy, hops=2, sagpool_threshold=0.08)
+    model = Classifier(
+        BACKBONES[backbone](FEATURES), classes, remedy.readout, remedy.sagpool_threshold
+    )
+    return model, dgl.transforms.Compose([SpectralSupports(), remedy.transform or (lambda g: g)])
