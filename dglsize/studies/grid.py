@@ -1,0 +1,199 @@
+"""A grid of runs: cut into stacks, trained on all cores, stored as they finish."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import as_completed
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import dgl
+import loky
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from dglsize.data import Dataset, Split
+from dglsize.errors import InputError, whole_number
+from dglsize.nn.backbones import BACKBONES
+from dglsize.nn.batch import Batch
+from dglsize.studies import store
+from dglsize.studies.job import Job
+from dglsize.studies.protocol import upsample
+from dglsize.studies.strategies import BuiltInStrategy, Strategy
+from dglsize.training.trainer import Schedule
+from dglsize.transforms import SpectralSupports
+from dglsize.transforms.base import Transform
+
+# On a CPU, larger stacks gain little and fall out of the cache.
+_SEEDS_PER_STACK = {"cpu": 5, "cuda": 32}
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+Outcomes = list[dict[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One model on one split: a cell of a results table, which the seeds fill."""
+
+    dataset: Dataset
+    split: Split
+    backbone: str | Callable[[int], nn.Module]
+    strategy: Strategy
+    schedule: Schedule
+    device: torch.device
+
+    @property
+    def built_in(self) -> bool:
+        """Users' code cannot be stacked, nor its runs reused: a change to it would go unseen."""
+        return isinstance(self.backbone, str) and isinstance(self.strategy, BuiltInStrategy)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """All that determines a run, but for its seed."""
+        backbone, schedule = self.backbone, asdict(self.schedule)
+        epoch = upsample(self.dataset, self.split["train"])
+        return {
+            "dataset": self.dataset.name,
+            "split": self.split.name,
+            "backbone": backbone
+            if isinstance(backbone, str)
+            else getattr(backbone, "__name__", "own"),
+            "strategy": self.strategy.name,
+            "hops": getattr(self.strategy, "hops", None),
+            "sagpool_threshold": getattr(self.strategy, "sagpool_threshold", None),
+            "max_epochs": schedule.pop("epochs"),
+            **schedule,
+            "device": self.device.type,
+            "features": self.dataset.features,
+            "classes": list(self.dataset.classes),
+            "data_checksum": self.dataset.checksum,
+            "split_checksum": self.split.checksum,
+            "epoch_checksum": hashlib.sha256(epoch.tobytes()).hexdigest(),
+            "method_checksum": store.method_checksum(),
+        }
+
+    def __str__(self) -> str:
+        return "{dataset} {backbone}+{strategy}".format(**self.settings)
+
+
+def run_grid(cells: Sequence[Cell], seeds: Sequence[int], jobs: int | None) -> list[store.Record]:
+    """The record of every cell and seed, in that order, training those that the store lacks.
+
+    The stacks follow from the grid alone, not from the workers or from what has finished, so
+    that not even the rounding depends on those.
+    """
+    workers = loky.cpu_count() if jobs is None else whole_number(jobs, "jobs")
+    records = {
+        (cell, seed): store.read(cell.settings | {"seed": seed}) if cell.built_in else None
+        for cell in cells
+        for seed in seeds
+    }
+    stacks = [
+        (cell, stack)
+        for cell in cells
+        for stack in _stacks(cell, seeds)
+        if any(records[cell, seed] is None for seed in stack)
+    ]
+    if any(cell.device.type == "cuda" for cell in cells):
+        workers = 1
+
+    failures = []
+    stored = len(records) - sum(len(stack) for _, stack in stacks)
+    with tqdm(total=len(records), initial=stored, unit="run", smoothing=0, mininterval=1) as bar:
+        for index, outcomes in _execute(_jobs(stacks), min(workers, len(stacks)), bar):
+            cell, stack = stacks[index]
+            bar.update(len(stack))
+            if isinstance(outcomes, BaseException):
+                failures.append((cell, outcomes))
+                continue
+            for seed, outcome in zip(stack, outcomes, strict=True):
+                if records[cell, seed] is None:
+                    records[cell, seed] = _finish(cell, seed, outcome)
+    if failures:
+        (cell, error), others = failures[0], len(failures) - 1
+        kind = InputError if isinstance(error, InputError) else RuntimeError
+        more = f" and {others} more stacks of runs" if others else ""
+        raise kind(f"{cell}{more} failed; all finished runs are kept. {error}") from error
+    return [record for record in records.values() if record]
+
+
+def _stacks(cell: Cell, seeds: Sequence[int]) -> list[tuple[int, ...]]:
+    size = _SEEDS_PER_STACK[cell.device.type] if cell.built_in else 1
+    return [tuple(seeds[start : start + size]) for start in range(0, len(seeds), size)]
+
+
+def _jobs(stacks: list[tuple[Cell, tuple[int, ...]]]) -> Iterator[Job]:
+    @cache
+    def with_supports(dataset: Dataset) -> dgl.DGLGraph:
+        return SpectralSupports()(dataset.graph)
+
+    packed: dict[tuple[Dataset, bool, object], Batch] = {}
+    for cell, seeds in stacks:
+        dataset, spectral = cell.dataset, cell.backbone == "gnnml3"
+        transform = cell.strategy.transform
+        key = (
+            dataset,
+            spectral,
+            repr(transform) if isinstance(transform, Transform) else id(transform),
+        )
+        if key not in packed:
+            if transform is None or isinstance(transform, Transform):
+                graph = with_supports(dataset) if spectral else dataset.graph
+                graph = transform(graph) if transform else graph
+            else:  # graph by graph, since most of DGL's functions merge a batch into one graph
+                graph = dgl.batch([transform(graph) for graph, _ in dataset])
+                graph = SpectralSupports()(graph) if spectral else graph
+            packed[key] = Batch.of(graph)
+        yield Job(
+            packed[key],
+            dataset.labels,
+            len(dataset.classes),
+            cell.split,
+            upsample(dataset, cell.split["train"]),
+            BACKBONES[cell.backbone] if isinstance(cell.backbone, str) else cell.backbone,
+            cell.strategy,
+            seeds,
+            cell.schedule,
+            cell.device,
+        )
+
+
+def _execute(
+    jobs: Iterator[Job], workers: int, bar: tqdm
+) -> Iterator[tuple[int, Outcomes | BaseException]]:
+    """Each job's position with its outcomes or its error, in the order of finishing."""
+
+    def show(epoch: int) -> None:
+        bar.set_postfix(epoch=epoch, refresh=False)
+        bar.update(0)
+
+    if workers <= 1:
+        bar.miniters = 0
+        for index, job in enumerate(jobs):
+            try:
+                yield index, job.run(show)
+            except Exception as error:
+                yield index, error
+        return
+    # Unlike multiprocessing, loky needs no __main__ guard and takes classes from a notebook.
+    pool = loky.ProcessPoolExecutor(workers, env=_ONE_THREAD)
+    try:
+        futures = {pool.submit(job.run): index for index, job in enumerate(jobs)}
+        for future in as_completed(futures):
+            yield futures[future], future.exception() or future.result()
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _finish(cell: Cell, seed: int, outcome: dict[str, Any]) -> store.Record:
+    record = {
+        "version": store.FORMAT_VERSION,
+        "settings": cell.settings | {"seed": seed},
+        "split": cell.split.as_lists(),
+        "versions": store.versions(cell.device),
+        **outcome,
+    }
+    if cell.built_in:
+        store.write(record)
+    return record

@@ -1,0 +1,59 @@
+"""The remedies for size shift, as data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from numbers import Real
+
+import dgl
+from torch import nn
+
+from dglsize.errors import InputError, choose
+from dglsize.nn import MaxReadout, SIAReadout
+from dglsize.transforms import LocalCloseness
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """What a remedy changes in a classifier.
+
+    Attributes:
+        name: its name in the results.
+        transform: applied to each graph once, before training.
+        readout: makes a module that maps `(DGLGraph, node embeddings [N, D])` to [graphs, D].
+    """
+
+    name: str
+    transform: Callable[[dgl.DGLGraph], dgl.DGLGraph] | None = None
+    readout: Callable[[], nn.Module] = MaxReadout
+
+
+@dataclass(frozen=True)
+class BuiltInStrategy(Strategy):
+    """A strategy that its name and these settings describe fully, so its runs can be kept."""
+
+    hops: int | None = None
+    sagpool_threshold: float | None = None
+
+
+_ATTENTION: dict[str, tuple[dict[str, str], int]] = {  # LocalCloseness options, columns attended to
+    "lc": ({}, 1),
+    "lc_entire_hop": ({"neighbourhood": "entire_hop"}, 5),
+    "sia": ({}, 5),
+    "sia_subgraph": ({"definition": "subgraph"}, 5),
+}
+STRATEGIES = ("none", "sagpool", *_ATTENTION)
+
+
+def built_in_strategy(name: str, hops: int, sagpool_threshold: float) -> BuiltInStrategy:
+    """The named strategy, holding only the settings that it uses."""
+    name = choose(name, STRATEGIES, "strategy")
+    if name in _ATTENTION:
+        options, columns = _ATTENTION[name]
+        closeness = LocalCloseness(hops, **options)
+        return BuiltInStrategy(name, closeness, partial(SIAReadout, columns), hops=closeness.hops)
+    if name == "sagpool":
+        if not isinstance(sagpool_threshold, Real) or not 0 <= sagpool_threshold <= 1:
+            raise InputError(f"A SAGPool threshold lies in [0, 1], not {sagpool_threshold!r}.")
+        return BuiltInStrategy(name, sagpool_threshold=float(sagpool_threshold))
+    return BuiltInStrategy(name)

@@ -1,0 +1,1 @@
+"""The stacked trainer and its metrics. Internal: `dglsize.train` is the way in."""
