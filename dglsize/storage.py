@@ -26,3 +26,10 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def shipped(folder: str) -> Path:
+    """A folder of the repository that the wheel carries inside the package, as `_NAME`."""
+    package = Path(__file__).parent
+    packed = package / f"_{Path(folder).name}"
+    return packed if packed.is_dir() else package.parent / folder

@@ -1,7 +1,7 @@
 """The public datasets that load by name."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -120,12 +120,10 @@ def read_catalog(name: str, node_features: str | None = None) -> Dataset:
     """Read a catalog dataset."""
     path = locate(name)
     if path.suffix == ".csv":
-        dataset = _read_bundled_smiles(path, name)
-    elif CATALOG[name].format == "ogb":
-        dataset = ogb_raw.read_ogb(Members(path), name)
-    else:
-        dataset = tu.read_tu(Members(path), name, node_features)
-    return replace(dataset, from_catalog=True)
+        return _read_bundled_smiles(path, name)
+    if CATALOG[name].format == "ogb":
+        return ogb_raw.read_ogb(Members(path), name)
+    return tu.read_tu(Members(path), name, node_features)
 
 
 def _read_bundled_smiles(path: Path, name: str) -> Dataset:

@@ -27,13 +27,12 @@ class Dataset:
     """A sequence of `(DGLGraph, class)`. Graphs are simple and undirected, with `ndata["feat"]`.
 
     Attributes:
-        name: the catalog name, or the file's.
+        name: the catalog name, or a file's with its suffix, or a folder's with a slash.
         graph: all graphs as one batch. A transform of it treats the whole dataset in one call.
         labels: each graph's class, from 0.
         classes: each class's label in the source.
         features: what `ndata["feat"]` holds, in words.
         rejected: the rows of the source that were left out.
-        from_catalog: whether this is the catalog's dataset of that name, and not a namesake.
     """
 
     name: str
@@ -42,7 +41,6 @@ class Dataset:
     classes: tuple[str, ...]
     features: str
     rejected: tuple[Rejected, ...] = ()
-    from_catalog: bool = False
 
     def __post_init__(self) -> None:
         if len(self.labels) != self.graph.batch_size:

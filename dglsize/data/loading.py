@@ -45,8 +45,8 @@ def load(
     """
     name = catalog_name(data)
     path = Path(data).expanduser()
-    stem = Path(path.resolve().name.removesuffix(".gz"))
-    is_table = not name and path.is_file() and stem.suffix.lower() in _TABLE_SUFFIXES
+    unpacked_name = path.name.lower().removesuffix(".gz")
+    is_table = not name and path.is_file() and unpacked_name.endswith(_TABLE_SUFFIXES)
     if (smiles_column or label_column) and not is_table:
         raise InputError(f"{data} is not a table, so it has no columns to choose.")
 
@@ -57,7 +57,7 @@ def load(
             if is_table:
                 from dglsize.data.table import read_table  # only SMILES need RDKit
 
-                dataset = read_table(path, stem.stem, smiles_column, label_column)
+                dataset = read_table(path, smiles_column, label_column)
             else:
                 dataset = _read_graphs(path, node_features)
         except (InputError, OSError) as error:
@@ -71,7 +71,7 @@ def load(
 def _read_graphs(path: Path, node_features: str | None) -> Dataset:
     if path.is_dir() or path.suffix.lower() == ".zip":
         members = Members(path)
-        name = path.resolve().name if path.is_dir() else path.stem
+        name = f"{path.resolve().name}/" if path.is_dir() else path.name
         if members.find(tu.INDICATOR) or members.find(tu.EDGES):
             return tu.read_tu(members, name, node_features)
         if members.find(ogb_raw.NODE_COUNTS):

@@ -113,7 +113,7 @@ def read_split(path: str | Path, dataset: Dataset) -> Split:
     """Read a JSON split of `dataset`. If it has no matched test, one is drawn with seed 0."""
     path = Path(path).expanduser()
     try:
-        parts = _parse(decode(path.name, path.read_bytes()), len(dataset))
+        parts = parse_split(decode(path.name, path.read_bytes()), len(dataset))
         if "matched_test" not in parts:
             used = parts["train"] + parts["val"] + parts["small_test"]
             unused = np.setdiff1d(np.arange(len(dataset)), used)
@@ -123,7 +123,8 @@ def read_split(path: str | Path, dataset: Dataset) -> Split:
         raise InputError(f"Cannot use the split {path}. {error}") from error
 
 
-def _parse(text: str, graphs: int) -> dict[str, list[int]]:
+def parse_split(text: str, graphs: int) -> dict[str, list[int]]:
+    """The index lists of a split file, checked against the number of graphs."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:

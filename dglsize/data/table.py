@@ -22,7 +22,7 @@ _ROWS_TO_INSPECT = 100
 
 
 def read_table(
-    path: Path, name: str, smiles_column: str | None = None, label_column: str | None = None
+    path: Path, smiles_column: str | None = None, label_column: str | None = None
 ) -> Dataset:
     """Read a table. Rows without a valid SMILES or a label are reported, and shift no others."""
     text = decode(path.name, read_bytes(path.name, partial(io.FileIO, path)))
@@ -53,7 +53,7 @@ def read_table(
     if not molecules:
         raise InputError(f"No row can be used. Row 1: {rejected[0].reason}.")
     graph = molecule_batch(molecules)
-    return Dataset(name, graph, *encode_labels(labels), ogb_raw.FEATURES, tuple(rejected))
+    return Dataset(path.name, graph, *encode_labels(labels), ogb_raw.FEATURES, tuple(rejected))
 
 
 def _header_and_rows(text: str, smiles_column: str | None) -> tuple[list[str], list[list[str]]]:

@@ -36,7 +36,7 @@ PAPER = {
 
 def protocol_for(dataset: Dataset) -> Protocol:
     """The paper's settings for its own datasets, else the defaults."""
-    return PAPER.get(dataset.name, Protocol()) if dataset.from_catalog else Protocol()
+    return PAPER.get(dataset.name, Protocol())
 
 
 def default_split(dataset: Dataset, seed: int = 0) -> Split:

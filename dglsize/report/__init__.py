@@ -1,0 +1,1 @@
+"""From records to figures, tables and verdicts. Internal: the notebooks are the way in."""

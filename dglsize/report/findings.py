@@ -1,0 +1,110 @@
+"""The report's sentences. Their numbers come from the records, and they state no verdict."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from dglsize.data.published_splits import PUBLISHED
+from dglsize.report import estimates
+from dglsize.report.records import Records, present, published, where
+from dglsize.report.text import markdown_text, number
+
+
+def _span(values: pd.Series, decimals: int = 0, unit: str = "") -> str:
+    low, high = (number(value, decimals) + unit for value in (values.min(), values.max()))
+    return low if low == high else f"{low} to {high}"
+
+
+def _distances(records: Records) -> Iterator[str]:
+    shift = where(records["spectral_shift"], statistic="eigenvalue")
+    exact, binned = (where(shift, distance=name) for name in ("wasserstein", "bin_heights"))
+    yield (
+        "The paper defines its distance as the Wasserstein distance between two graphs' "
+        "distributions (`wasserstein`). Its released code compares the *heights* of their "
+        "histograms instead (`bin_heights`), which depend on the number of nodes. Under "
+        f"`bin_heights` the eigenvalues shift by {_span(binned['relative_percent'], unit='%')}, "
+        f"and graphs drawn from one distribution by {_span(binned['null_percent'], unit='%')}. "
+        f"Under `wasserstein` these are {_span(exact['relative_percent'], unit='%')} and "
+        f"{_span(exact['null_percent'], unit='%')}."
+    )
+    both = records["spectral_shift"].merge(published("shift"), on=["dataset", "statistic"])
+    both = present(where(both, table=1))
+    error = 100 * (both["different_x"] / both["different_y"] - 1).abs()
+    binned, exact = (error[both["distance"] == name] for name in ("bin_heights", "wasserstein"))
+    yield (
+        "Our mean distances between graphs of different sizes differ from those of Table 1 by "
+        f"{_span(binned, unit='%')} under `bin_heights`, and by {_span(exact, unit='%')} under "
+        "`wasserstein`. For Table 6, the released code takes a row of the eigenvector matrix, "
+        "which depends on the order of the nodes; we take the eigenvector."
+    )
+
+
+def _closeness(records: Records) -> Iterator[str]:
+    exact = where(records["closeness_shift"], distance="wasserstein")
+    whole, local = (
+        _span(where(exact, statistic=name)["relative_percent"], unit="%")
+        for name in ("closeness", "closeness_2")
+    )
+    yield f"Under `wasserstein`, global closeness shifts by {whole} and 2-hop closeness by {local}."
+
+
+def _runs(records: Records) -> Iterator[str]:
+    every = records["runs"].drop_duplicates(
+        ["dataset", "split", "backbone", "strategy", "sagpool_threshold", "seed"]
+    )
+    main, first = estimates.on_main_split(every), every.iloc[0]
+    extra = (every["split"] == PUBLISHED).sum()
+    yield (
+        f'There are {len(main)} runs on the split "{markdown_text(main["split"].iloc[0])}", and '
+        f"{extra or 'none'} on the published splits; {every['diverged'].sum() or 'none'} diverged. "
+        f"They took {number(every['seconds'].sum() / 60, 0)} minutes of worker time "
+        f"({markdown_text(first['hardware'])}, torch {first['torch']}, DGL {first['dgl']}). "
+        "SIA follows Eq. 4 as written; SIA (subgraph) follows the released code, which measures "
+        "each neighbour's closeness inside the centre's subgraph."
+    )
+    notes = records["class_counts"][["dataset", "notes"]].drop_duplicates()
+    yield from (markdown_text(f"{name}: {note}") for name, note in notes.to_numpy() if note)
+
+    key = ["dataset", "backbone", "strategy", "test"]
+    ours = estimates.main_runs(records).groupby(key)["f1"].agg(["mean", "sem"]) * 100
+    both = present(
+        ours.join(where(published("f1"), table=3).set_index(key), how="inner", rsuffix="_paper")
+    )
+    gap = both["mean"] - both["mean_paper"]
+    # The paper's SD is the population's over five runs, so its standard error is SD / 2.
+    close = gap.abs() <= 2 * np.hypot(both["sem"], both["sd"] / 2)
+    small, large = (
+        gap.xs(test, level="test").abs().median() for test in ("small_test", "large_test")
+    )
+    yield (
+        f"Of our {len(both)} cells of Table 3, {close.sum()} lie within two standard errors of the "
+        f"paper's. The median gap is {number(small)} points on the small test and {number(large)} "
+        "on the large one. Those errors cover the seeds only, not the choice of split."
+    )
+
+
+def _controls(records: Records) -> Iterator[str]:
+    runs, controls = estimates.main_runs(records), estimates.on_main_split(records["controls"])
+    constant = where(controls, control="always_positive", test="large_test").set_index("dataset")
+    cells = where(runs, test="large_test").groupby(["dataset", "backbone", "strategy"])["f1"].mean()
+    beaten = cells.lt(constant["f1"], level="dataset").sum()
+    large, matched = (
+        _span(100 * where(controls, control="size_only", test=test)["auc"], unit="%")
+        for test in ("large_test", "matched_test")
+    )
+    networks = 100 * where(runs, test="matched_test").groupby("dataset")["auc"].mean()
+    yield (
+        f"Always predicting the positive class scores a higher large-test F1 than {beaten} of our "
+        f"{len(cells)} cells. Size alone ranks the large test with an AUC of {large}, and the "
+        f"matched test with {matched}. On the matched test, the networks' mean AUC is "
+        f"{_span(networks, unit='%')}, depending on the dataset."
+    )
+
+
+FINDINGS: dict[str, Callable[[Records], Iterator[str]]] = {
+    "What shifts with size": _distances,
+    "The two observations": _closeness,
+    "Does SIA help?": _runs,
+    "What F1 leaves out": _controls,
+}

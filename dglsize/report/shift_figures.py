@@ -1,0 +1,75 @@
+"""The figures on distribution shift."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dglsize.report.records import Records, present, where
+from dglsize.report.shift_tables import HOPS, PAPER_DISTANCE_FIRST
+from dglsize.report.style import BLUE, panels
+from dglsize.report.text import number
+from dglsize.shift.statistics import STATISTICS
+from dglsize.studies.protocol import PAPER
+
+
+def spectral_maps(records: Records, statistics: Sequence[str]) -> Figure:
+    return _maps(where(records["spectral_maps"], statistic=list(statistics)))
+
+
+def closeness_maps(records: Records, dataset: str | None) -> Figure:
+    """For one of the paper's datasets, or with None for all the others."""
+    maps = where(records["closeness_maps"], statistic=[f"closeness_{hops}" for hops in HOPS])
+    return _maps(where(maps, dataset=dataset) if dataset else maps[~maps["dataset"].isin(PAPER)])
+
+
+def _maps(maps: pd.DataFrame) -> Figure:
+    """A row for each statistic and dataset: both distances, each on one scale with its null."""
+    statistics = present(maps)["statistic"].unique()
+    maps = pd.concat([where(maps, statistic=statistic) for statistic in statistics])
+    rows = maps.groupby(["statistic", "dataset"], sort=False)
+    figure, axes = panels(len(rows), 4, 2.35, 2.0)
+    for row, ((statistic, dataset), four) in zip(axes, rows, strict=True):
+        row[0].set_ylabel(f"{dataset}\n{STATISTICS[statistic].title}")
+        for pair, distance in zip(row.reshape(2, 2), PAPER_DISTANCE_FIRST, strict=True):
+            blocks = [where(four, distance=distance, source=source) for source in ("data", "null")]
+            matrices = [_matrix(each["lower_triangle"]) for each in blocks]
+            top = max(np.percentile(matrix, 98) for matrix in matrices) or 1
+            for ax, matrix, title in zip(pair, matrices, (distance, "its null"), strict=True):
+                image = ax.imshow(matrix, cmap="coolwarm", vmin=0, vmax=top, interpolation="none")
+                _label_sizes(ax, blocks[0]["nodes"].to_numpy())
+                ax.set_title(title)
+            figure.colorbar(image, ax=pair, shrink=0.8, aspect=25, pad=0.02)
+    figure.supxlabel("graphs from small to large; the ticks give their numbers of nodes", size=9)
+    return figure
+
+
+def _matrix(lower_triangle: pd.Series) -> np.ndarray:
+    matrix = np.zeros((len(lower_triangle),) * 2)
+    lower = np.tril_indices(len(matrix))
+    matrix[lower] = matrix.T[lower] = np.array(" ".join(lower_triangle).split(), dtype=float)
+    return matrix
+
+
+def _label_sizes(ax: Axes, nodes: np.ndarray) -> None:
+    ticks = np.linspace(0, len(nodes) - 1, 4).round().astype(int)
+    ax.set_xticks(ticks, nodes[ticks])
+    ax.set_yticks(ticks, nodes[ticks])
+    ax.tick_params(labelsize=7, length=2)
+    ax.spines[:].set_visible(False)
+
+
+def correlation(records: Records) -> Figure:
+    datasets = records["distance_pairs"].groupby("dataset", sort=False)
+    figure, axes = panels(2, len(datasets), 3.1, 2.6)
+    for column, (dataset, both) in zip(axes.T, datasets, strict=True):
+        for ax, distance in zip(column, PAPER_DISTANCE_FIRST, strict=True):
+            pairs = where(both, distance=distance)
+            fit = where(records["correlation"], dataset=dataset, distance=distance).iloc[0]
+            ax.scatter(pairs["closeness"], pairs["eigenvalue"], 9, BLUE, alpha=0.6, linewidths=0)
+            r, null = number(fit["r"], 2), number(fit["null_r"], 2)
+            ax.set_title(f"{dataset}, {distance}: r = {r} (null {null})")
+            ax.set(xlabel="closeness distance", ylabel="eigenvalue distance")
+    return figure

@@ -1,0 +1,46 @@
+"""One look for every figure, and one name for every method."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#555555"
+
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+    "text.parse_math": False,  # a dataset's name may hold a dollar sign
+}
+
+STRATEGY_NAMES = {
+    "none": "plain",
+    "sagpool": "SAGPool",
+    "lc": "LC",
+    "lc_entire_hop": "LC+EntireHop",
+    "sia": "SIA",
+    "sia_subgraph": "SIA (subgraph)",
+    "always_positive": "always positive",
+    "size_only": "size only",
+}
+TEST_NAMES = {"small_test": "small", "large_test": "large", "matched_test": "matched"}
+
+
+def model_name(backbone: str, strategy: str) -> str:
+    """
+    >>> model_name("gcn", "none"), model_name("gat", "sia")
+    ('GCN', 'GAT + SIA')
+    """
+    return backbone.upper() + ("" if strategy == "none" else f" + {STRATEGY_NAMES[strategy]}")
+
+
+def panels(
+    rows: int, columns: int, width: float, height: float, **shared: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure with a grid of panels of the given size in inches."""
+    figure = Figure((max(width * columns, 6), height * rows + 0.3), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
