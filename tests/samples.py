@@ -1,5 +1,8 @@
 """Small graphs for the tests, the awkward ones included."""
 
+import io
+import zipfile
+
 import dgl
 import networkx as nx
 import torch
@@ -41,3 +44,26 @@ def model_and_transform(backbone, strategy, seed=0, classes=2):
         BACKBONES[backbone](FEATURES), classes, remedy.readout, remedy.sagpool_threshold
     )
     return model, dgl.transforms.Compose([SpectralSupports(), remedy.transform or (lambda g: g)])
+
+
+def write_tu(folder, **files):
+    """A TU dataset of two graphs whose first and last nodes are isolated; None drops a file."""
+    contents = {
+        "A": "2, 3\n3, 2\n2, 3\n3, 3\n4, 5\n5, 4\n",
+        "graph_indicator": "1\n1\n1\n2\n2\n2\n",
+        "graph_labels": "1\n-1\n",
+        "node_labels": "5\n7\n7\n5\n9\n5\n",
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in (contents | files).items():
+        if text is not None:
+            (folder / f"TOY_{name}.txt").write_text(text)
+    return folder
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

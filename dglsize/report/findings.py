@@ -68,9 +68,8 @@ def _runs(records: Records) -> Iterator[str]:
 
     key = ["dataset", "backbone", "strategy", "test"]
     ours = estimates.main_runs(records).groupby(key)["f1"].agg(["mean", "sem"]) * 100
-    both = present(
-        ours.join(where(published("f1"), table=3).set_index(key), how="inner", rsuffix="_paper")
-    )
+    paper = where(published("f1"), table=3).set_index(key).rename(columns={"mean": "mean_paper"})
+    both = present(ours.join(paper, how="inner"))
     gap = both["mean"] - both["mean_paper"]
     # The paper's SD is the population's over five runs, so its standard error is SD / 2.
     close = gap.abs() <= 2 * np.hypot(both["sem"], both["sd"] / 2)

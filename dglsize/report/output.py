@@ -59,11 +59,11 @@ class Output:
 
     def _write_figure(self, figure: Figure, path: Path) -> Path:
         if self.records.sample:
-            figure.text(0.5, 1, SAMPLE, color=ORANGE, weight="bold", ha="center", va="bottom")
+            figure.suptitle(SAMPLE, color=ORANGE, weight="bold")
         # Without dates and versions, the same records give the same bytes.
-        figure.savefig(f"{path}.png", bbox_inches="tight", metadata={"Software": None})
+        figure.savefig(f"{path}.png", metadata={"Software": None})
         blank = dict.fromkeys(["Creator", "Producer", "CreationDate"])
-        figure.savefig(f"{path}.pdf", bbox_inches="tight", metadata=blank)
+        figure.savefig(f"{path}.pdf", metadata=blank)
         return path.with_suffix(".png")
 
     def _write_table(self, table: pd.DataFrame, path: Path) -> Path:

@@ -1,10 +1,12 @@
 """The figures on distribution shift."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from dglsize.report.records import Records, present, where
@@ -26,22 +28,26 @@ def closeness_maps(records: Records, dataset: str | None) -> Figure:
 
 
 def _maps(maps: pd.DataFrame) -> Figure:
-    """A row for each statistic and dataset: both distances, each on one scale with its null."""
+    """A row for each statistic and dataset: both distances, each beside its null."""
     statistics = present(maps)["statistic"].unique()
     maps = pd.concat([where(maps, statistic=statistic) for statistic in statistics])
     rows = maps.groupby(["statistic", "dataset"], sort=False)
-    figure, axes = panels(len(rows), 4, 2.35, 2.0)
+    figure, axes = panels(len(rows), 4, 2.2, 2.0)
+    # A shift is a ratio of distances, so each panel is drawn relative to its own mean.
+    scale = LogNorm(1 / 2, 2, clip=True)
     for row, ((statistic, dataset), four) in zip(axes, rows, strict=True):
         row[0].set_ylabel(f"{dataset}\n{STATISTICS[statistic].title}")
-        for pair, distance in zip(row.reshape(2, 2), PAPER_DISTANCE_FIRST, strict=True):
-            blocks = [where(four, distance=distance, source=source) for source in ("data", "null")]
-            matrices = [_matrix(each["lower_triangle"]) for each in blocks]
-            top = max(np.percentile(matrix, 98) for matrix in matrices) or 1
-            for ax, matrix, title in zip(pair, matrices, (distance, "its null"), strict=True):
-                image = ax.imshow(matrix, cmap="coolwarm", vmin=0, vmax=top, interpolation="none")
-                _label_sizes(ax, blocks[0]["nodes"].to_numpy())
-                ax.set_title(title)
-            figure.colorbar(image, ax=pair, shrink=0.8, aspect=25, pad=0.02)
+        kinds = product(PAPER_DISTANCE_FIRST, ("data", "null"))
+        for ax, (distance, source) in zip(row, kinds, strict=True):
+            blocks = where(four, distance=distance, source=source)
+            matrix = _matrix(blocks["lower_triangle"]) + 1e-12
+            image = ax.imshow(matrix / matrix.mean(), "coolwarm", scale, interpolation="none")
+            _label_sizes(ax, blocks["nodes"].to_numpy())
+            ax.set_title(distance if source == "data" else f"{distance}, null")
+    bar = figure.colorbar(image, ax=axes, shrink=min(1, 2 / len(rows)), aspect=30, pad=0.02)
+    bar.set_ticks([0.5, 0.7, 1, 1.4, 2], labels=["0.5", "0.7", "1", "1.4", "2"])
+    bar.set_label("distance / the panel's mean")
+    bar.minorticks_off()
     figure.supxlabel("graphs from small to large; the ticks give their numbers of nodes", size=9)
     return figure
 

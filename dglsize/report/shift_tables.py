@@ -34,8 +34,9 @@ def shifts(records: Records, source: str, statistics: Sequence[str]) -> pd.DataF
 
 
 def percent(row: pd.Series) -> str:
-    error = f" ± {number(row['standard_error'], 0)}" if "standard_error" in row else ""
-    return f"{number(row['relative_percent'], 0)}{error}%"
+    if "standard_error" not in row:  # a published value
+        return f"{row['relative_percent']:g}%"
+    return f"{number(row['relative_percent'], 0)} ± {number(row['standard_error'], 0)}%"
 
 
 def _contrast(row: pd.Series) -> str:

@@ -10,7 +10,6 @@ from dglsize.nn.backbones import BACKBONES
 from dglsize.report.estimates import Interval, cell_means, interval, main_runs, published_means
 from dglsize.report.records import Records
 from dglsize.report.style import STRATEGY_NAMES
-from dglsize.report.text import number
 from dglsize.studies.protocol import PAPER
 from dglsize.training.trainer import Schedule
 
@@ -36,7 +35,7 @@ def no_loss_verdict(ours: Interval) -> str:
 
 def _gain(ours: pd.Series, paper: pd.Series) -> tuple[str, str, str]:
     estimate = interval(ours)
-    return number(paper.mean(), signed=True), estimate.text(), gain_verdict(estimate, paper.mean())
+    return interval(paper).text(), estimate.text(), gain_verdict(estimate, paper.mean())
 
 
 def _no_loss(ours: pd.Series, paper: pd.Series) -> tuple[str, str, str]:

@@ -31,7 +31,7 @@ def sia_gains(records: Records) -> Figure:
         ax.set(title=dataset, xlabel="gain in large-test F1 (points)")
     axes[0, 0].set_yticks(rows, [backbone.upper() for backbone in backbones])
     axes[0, 0].invert_yaxis()
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
 
@@ -56,11 +56,15 @@ def controls(records: Records) -> Figure:
                 score = where(baselines, dataset=dataset, control=control).set_index("test")[metric]
                 ends = tests - 0.36, tests + 0.36
                 ax.hlines(
-                    100 * score[list(TEST_NAMES)], *ends, colour, line, STRATEGY_NAMES[control]
+                    100 * score[list(TEST_NAMES)],
+                    *ends,
+                    colors=colour,
+                    linestyles=line,
+                    label=STRATEGY_NAMES[control],
                 )
             ax.set_xticks(tests, [f"{name} test" for name in TEST_NAMES.values()])
             ax.set_ylim(-3, 103)
     axes[0, 0].set_ylabel("F1 (%)")
     axes[1, 0].set_ylabel("AUC (%)")
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
