@@ -37,9 +37,9 @@ def verdicts(claims, folder, sample=False, **tables):
     return {row["claim"]: row["verdict"] for row in claims(records)}
 
 
-def test_the_papers_own_numbers_pass_all_rules_but_the_one_on_sagpool(tmp_path):
+def test_the_papers_own_numbers_pass_all_rules_but_the_one_on_closeness_alone(tmp_path):
     for claim, verdict in verdicts(training_claims, tmp_path, runs=papers_own_runs()).items():
-        assert verdict == ("inconclusive" if "SAGPool" in claim else "holds")
+        assert verdict == ("inconclusive" if "closeness alone" in claim else "holds")
 
 
 def test_a_strategy_without_effect_fails_them(tmp_path):
