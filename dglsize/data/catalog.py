@@ -8,8 +8,9 @@ from typing import BinaryIO
 import pandas as pd
 
 from dglsize.data import ogb_raw, tu
-from dglsize.data.dataset import Dataset
+from dglsize.data.dataset import Dataset, Molecule
 from dglsize.data.download import fetch, mirror_of
+from dglsize.data.features import ATOMS
 from dglsize.data.labels import encode_labels
 from dglsize.data.members import Members
 from dglsize.errors import InputError
@@ -28,6 +29,7 @@ _READ_FILES = {
         ogb_raw.EDGE_COUNTS,
         ogb_raw.NODE_FEATURES,
         ogb_raw.GRAPH_LABELS,
+        ogb_raw.MOLECULES,
     ),
 }
 
@@ -62,10 +64,10 @@ class Entry:
 
 CATALOG = {
     "BBBP": Entry(
-        "ogb", "bbbp.zip", "1bd621384447856deb81f1dbdd17196820eee0edb4de7be2230da5fc24f864d6"
+        "ogb", "bbbp.zip", "863e5def79f5f5acd53687fc444a978eb3cd32f2b20540da4efaf5bc6cfeac2f"
     ),
     "BACE": Entry(
-        "ogb", "bace.zip", "2afce6cf6d240687810a710a73df0a9c1f6543bb7921099edf5a181fcfe94158"
+        "ogb", "bace.zip", "6019c0e6fccbcb45617b727618dafbe4d2599f69c0725914d3ad41715ff12d5c"
     ),
     "PROTEINS": Entry(
         "tu", "PROTEINS.zip", "962e0f4012749d7a26f7b53574479e968a2d2729021cdf8732ca806079007282"
@@ -132,4 +134,5 @@ def _read_bundled_smiles(path: Path, name: str) -> Dataset:
     # As spelled, not canonicalised, these SMILES give exactly OGB's graphs.
     table = pd.read_csv(path)
     graph = molecule_batch(table["mol"].tolist())
-    return Dataset(name, graph, *encode_labels(table["Class"]), ogb_raw.FEATURES)
+    molecules = tuple(map(Molecule, table["mol"]))
+    return Dataset(name, graph, *encode_labels(table["Class"]), ATOMS, molecules=molecules)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import dgl
 import numpy as np
 
-from dglsize.data.graphs import endpoints, node_counts, offsets
+from dglsize.data.graphs import endpoints, node_counts, offsets, ranges, simple_batch
 from dglsize.data.labels import label_key
 from dglsize.errors import InputError
 
@@ -20,6 +20,16 @@ class Rejected(NamedTuple):
 
     row: int
     reason: str
+
+
+class Molecule(NamedTuple):
+    """What a graph stands for. Its nodes are the atoms in the order of this SMILES."""
+
+    smiles: str
+    name: str = ""
+
+
+Vocabulary = tuple[tuple[Any, ...], ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +43,8 @@ class Dataset:
         classes: each class's label in the source.
         features: what `ndata["feat"]` holds, in words.
         rejected: the rows of the source that were left out.
+        molecules: each graph's molecule, if the source has SMILES.
+        vocabulary: for one-hot features, the values of each node label, in the columns' order.
     """
 
     name: str
@@ -41,6 +53,8 @@ class Dataset:
     classes: tuple[str, ...]
     features: str
     rejected: tuple[Rejected, ...] = ()
+    molecules: tuple[Molecule, ...] = ()
+    vocabulary: Vocabulary = ()
 
     def __post_init__(self) -> None:
         if len(self.labels) != self.graph.batch_size:
@@ -87,6 +101,12 @@ class Dataset:
         counts = np.bincount(self.labels[graphs], minlength=len(self.classes))
         return dict(zip(self.classes, counts.tolist(), strict=True))
 
+    @property
+    def rows(self) -> np.ndarray:
+        """Each graph's position in the source, from 1, counting the rejected rows too."""
+        every = np.arange(1, len(self) + len(self.rejected) + 1)
+        return np.setdiff1d(every, [rejected.row for rejected in self.rejected])
+
     def describe(self) -> dict[str, Any]:
         """The facts that `dglsize describe` prints."""
         return {
@@ -104,6 +124,21 @@ class Dataset:
             "checksum": self.checksum,
             "rejected": [rejected._asdict() for rejected in self.rejected],
         }
+
+
+def subset(dataset: Dataset, graphs: np.ndarray) -> Dataset:
+    """The given graphs, in ascending order, with only the classes that they have."""
+    graphs = np.sort(graphs)
+    nodes = ranges(offsets(dataset.sizes)[graphs], dataset.sizes[graphs])
+    induced = dgl.node_subgraph(dataset.graph, nodes, store_ids=False)
+    graph = simple_batch(dataset.sizes[graphs], *endpoints(induced))
+    graph.ndata["feat"] = induced.ndata["feat"]
+    present, labels = np.unique(dataset.labels[graphs], return_inverse=True)
+    classes = tuple(dataset.classes[label] for label in present)
+    molecules = tuple(dataset.molecules[index] for index in graphs) if dataset.molecules else ()
+    return replace(
+        dataset, graph=graph, labels=labels, classes=classes, molecules=molecules, rejected=()
+    )
 
 
 def with_positive_label(dataset: Dataset, label: object) -> Dataset:

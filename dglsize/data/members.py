@@ -1,9 +1,6 @@
 """The files of a dataset's folder or zip, read into memory. Nothing is unpacked to disk."""
 
-import gzip
 import io
-import zipfile
-import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -11,33 +8,9 @@ from typing import IO
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
+from dglsize.data.files import check_size, decode, open_zip, unpacked
 from dglsize.errors import InputError
-
-MAX_FILE_BYTES = 2**30
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError)
-
-
-def read_bytes(name: str, opener: Callable[[], IO[bytes]]) -> bytes:
-    """A file's content, unpacked if its name ends in `.gz`."""
-    try:
-        with opener() as file:
-            stream = gzip.GzipFile(fileobj=file) if name.lower().endswith(".gz") else file
-            content = stream.read(MAX_FILE_BYTES + 1)
-    except _DAMAGE as error:
-        raise InputError(f"{name} is damaged or cut off ({error}).") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_FILE_BYTES:,} bytes unpacked.")
-    return content
-
-
-def decode(name: str, content: bytes) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if text is None:
-        raise InputError(f"{name} is not a text file.")
-    return str(text)
 
 
 class Members:
@@ -51,10 +24,7 @@ class Members:
                 path.relative_to(source).as_posix(): partial(io.FileIO, path) for path in files
             }
         else:
-            try:
-                archive = zipfile.ZipFile(source)
-            except _DAMAGE as error:
-                raise InputError("It is not a zip file, or it is cut off.") from error
+            archive = open_zip(source)
             openers = {name: partial(archive.open, name) for name in archive.namelist()}
         # macOS adds a hidden twin of every file to the zips that it makes.
         self._openers = {
@@ -79,7 +49,12 @@ class Members:
         name = self.find(ending)
         if name is None:
             raise InputError(f"It has no file whose name ends in {ending}.")
-        return read_bytes(name, self._openers[name])
+        content = bytearray()
+        with unpacked(name, self._openers[name]) as stream:
+            while block := stream.read(2**24):
+                content += block
+                check_size(name, len(content))
+        return bytes(content)
 
     def numbers(self, ending: str, columns: int | None = None, whole: bool = True) -> np.ndarray:
         """The matrix in the file with this ending, one row a line."""

@@ -9,11 +9,12 @@ import dgl
 import numpy as np
 import torch
 from rdkit import Chem, rdBase
+from rdkit.Chem.MolStandardize import rdMolStandardize
 
 from dglsize.data.graphs import offsets, simple_batch
 from dglsize.errors import InputError
 
-MAX_SMILES_LENGTH = 10_000
+MAX_SMILES_LENGTH = 5000
 
 
 def canonical_smiles(smiles: str) -> str:
@@ -32,10 +33,35 @@ def canonical_smiles(smiles: str) -> str:
         # RDKit stops reading, without complaint, at a character outside ASCII.
         molecule = Chem.MolFromSmiles(smiles, options) if smiles.isascii() else None
         if molecule is not None:
+            for atom in molecule.GetAtoms() if ":" in smiles else ():
+                atom.SetAtomMapNum(0)
             return Chem.MolToSmiles(molecule)
         unchecked = Chem.MolFromSmiles(smiles, sanitize=False)
         problems = Chem.DetectChemistryProblems(unchecked) if unchecked else ()
     raise InputError(f"invalid SMILES: {problems[0].Message() if problems else 'syntax error'}")
+
+
+def is_smiles(text: str) -> bool:
+    try:
+        return bool(canonical_smiles(text))
+    except InputError:
+        return False
+
+
+def parent_smiles(smiles: str) -> str:
+    """The compound without its counter-ions or charges: its largest fragment, neutralised.
+
+    >>> parent_smiles("[Na+].CC(=O)[O-]")
+    'CC(=O)O'
+    """
+    with rdBase.BlockLogs():
+        if (molecule := Chem.MolFromSmiles(smiles)) is None:
+            return smiles
+        if "." in smiles:
+            molecule = rdMolStandardize.LargestFragmentChooser().choose(molecule)
+        if "+" in smiles or "-]" in smiles:
+            molecule = rdMolStandardize.Uncharger().uncharge(molecule)
+        return Chem.MolToSmiles(molecule)
 
 
 def molecule_batch(smiles: Sequence[str]) -> dgl.DGLGraph:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from dglsize.data.dataset import Dataset
 from dglsize.data.download import fetch, mirror_of
-from dglsize.data.members import decode
+from dglsize.data.files import decode
 from dglsize.data.splits import PARTS, Split, parse_split, read_split
 from dglsize.errors import InputError
 

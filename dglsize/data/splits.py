@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dglsize.data.dataset import Dataset
-from dglsize.data.members import decode
+from dglsize.data.files import decode
 from dglsize.errors import InputError, whole_number
 
 FORMAT_VERSION = 1
@@ -34,9 +34,14 @@ class Split:
     def __getitem__(self, part: str) -> np.ndarray:
         return self.parts[part]
 
+    @property
+    def tests(self) -> list[str]:
+        """The names of the parts that are scored."""
+        return [part for part in self.parts if part not in ("train", "val")]
+
     def as_lists(self) -> dict[str, list[int]]:
         """The parts as plain lists."""
-        return {part: self[part].tolist() for part in PARTS}
+        return {part: graphs.tolist() for part, graphs in self.parts.items()}
 
     @property
     def checksum(self) -> str:

@@ -6,7 +6,7 @@ import pytest
 from samples import write_tu, zipped
 
 from dglsize import InputError, load
-from dglsize.data import members
+from dglsize.data import files as data_files
 
 
 def edge_list(graph):
@@ -93,7 +93,7 @@ def test_ogb_counts_nodes_within_each_graph(tmp_path):
 
 
 def test_an_archive_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(members, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(data_files, "MAX_UNPACKED_BYTES", 1000)
     (tmp_path / "big.zip").write_bytes(zipped({"X_graph_indicator.txt": "1\n" * 1000}))
     with pytest.raises(InputError, match="limit of 1,000 bytes"):
         load(tmp_path / "big.zip")
