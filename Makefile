@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help quick test reproduce paper bench lab format clean
+.PHONY: help quick test test-wheel test-dgl2 reproduce paper bench lab format clean
 
 DATASETS ?=
 JOBS ?=
@@ -7,7 +7,9 @@ DEVICE ?= cpu
 # paper/ holds the whole study, so a run on other datasets goes elsewhere.
 OUT ?= $(if $(DATASETS),build/reproduce,paper)
 
-BIN := .venv/bin
+VENV := .venv
+ENVIRONMENT := environment.yml
+BIN := $(VENV)/bin
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 
 quote = '$(subst ','\'',$(1))'
@@ -15,30 +17,38 @@ OPTIONS = --device $(call quote,$(DEVICE)) $(if $(JOBS),--jobs $(call quote,$(JO
 	$(if $(DATASETS),--datasets $(call quote,$(DATASETS)))
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## /{printf "  make %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  make %-11s %s\n", $$1, $$2}' Makefile
 
-quick: .venv/.core ## Run every notebook on a sample of the protocol and bundled data, into build/quick
+quick: $(VENV)/.core ## Run every notebook on a sample of the protocol and bundled data, into build/quick
 	$(BIN)/dglsize reproduce --profile quick --out build/quick $(OPTIONS)
 
-test: .venv/.dev ## Lint, check types, and run the tests and the notebooks on small samples
+test: $(VENV)/.dev ## Lint, check types, and run the tests and the notebooks on small samples
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
 
-reproduce: .venv/.core ## Run the full protocol into paper/; takes DATASETS=A,B JOBS=N DEVICE=cuda OUT=DIR
+test-wheel: $(VENV)/.core ## Build a wheel, and run the quick profile and an audit from it, outside the checkout
+	PYTHON="$(CURDIR)/$(BIN)/python" bash tests/check_wheel.sh
+
+test-dgl2: ## Run the tests on Python 3.10, torch 2.3 and DGL 2.2; needs micromamba, mamba or conda
+	@test -n "$(CONDA)" || { echo "This needs micromamba, mamba or conda." >&2; exit 1; }
+	$(MAKE) VENV=.venv-dgl2 ENVIRONMENT=tests/environment-dgl2.yml .venv-dgl2/.dev
+	.venv-dgl2/bin/pytest -n 2
+
+reproduce: $(VENV)/.core ## Run the full protocol into paper/; takes DATASETS=A,B JOBS=N DEVICE=cuda OUT=DIR
 	$(BIN)/dglsize reproduce --profile paper --out $(call quote,$(OUT)) $(OPTIONS)
 
-paper: .venv/.core ## Redraw paper/ from its records, without data or training
+paper: $(VENV)/.core ## Redraw paper/ from its records, without data or training
 	$(BIN)/dglsize report paper
 
-bench: .venv/.core ## Time the trainer against a stock DGL loop
+bench: $(VENV)/.core ## Time the trainer against a stock DGL loop
 	$(BIN)/python benchmarks/trainer.py
 
-lab: .venv/.lab ## Open the notebooks in JupyterLab
+lab: $(VENV)/.lab ## Open the notebooks in JupyterLab
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks
 
-format: .venv/.dev ## Format the code and write each notebook's .ipynb from its .py
+format: $(VENV)/.dev ## Format the code and write each notebook's .ipynb from its .py
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
 	$(BIN)/jupytext --quiet --update --to ipynb notebooks/*.py
@@ -46,20 +56,20 @@ format: .venv/.dev ## Format the code and write each notebook's .ipynb from its 
 clean: ## Remove build/
 	rm -rf build
 
-.venv/.python: environment.yml
-	rm -rf .venv
+$(VENV)/.python: $(ENVIRONMENT)
+	rm -rf $(VENV)
 ifneq ($(CONDA),)
-	$(CONDA) env create --quiet --yes --prefix "$(CURDIR)/.venv" --file environment.yml
+	$(CONDA) env create --quiet --yes --prefix "$(CURDIR)/$(VENV)" --file $(ENVIRONMENT)
 else
-	python3.11 -m venv .venv
+	python3.11 -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet torch==2.13.0 dgl==1.1.3
 endif
 	@touch $@
 
-.venv/.core: .venv/.python pyproject.toml
+$(VENV)/.core: $(VENV)/.python pyproject.toml
 	$(BIN)/python -m pip install --quiet -e .
 	@touch $@
 
-.venv/.dev .venv/.lab: .venv/.%: .venv/.core
+$(VENV)/.dev $(VENV)/.lab: $(VENV)/.%: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet -e '.[$*]'
 	@touch $@

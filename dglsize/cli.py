@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import dglsize
 from dglsize.errors import InputError
+from dglsize.storage import check_target
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from dglsize.data import Dataset
 
 Options = dict[str, Any]
-_LOAD_OPTIONS = ("smiles_column", "label_column", "positive_label", "node_features")
+_LOAD_OPTIONS = ("smiles_column", "label_column", "threshold", "positive_label", "node_features")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -40,14 +41,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _describe(options: Options) -> str:
-    facts = _load(options).describe()
+    from dglsize.data.duplicates import compound_groups, count_duplicates
+
+    dataset = _load(options)
+    facts = dataset.describe()
+    facts.update(count_duplicates(dataset, compound_groups(dataset)))
     if options["json"]:
         return json.dumps(facts, indent=2)
     rejected = [f"  row {each['row']}: {each['reason']}" for each in facts["rejected"]]
-    facts["rejected"] = f"{len(rejected)} rows"
+    facts["rejected"] = f"{len(facts.pop('rejected'))} rows"  # last, above the list
     for key in ("classes", "sizes"):
         facts[key] = ", ".join(f"{name}: {value:g}" for name, value in facts[key].items())
-    return "\n".join([*(f"{key:<9} {value}" for key, value in facts.items()), *rejected])
+    return "\n".join([*(f"{key:<18} {value}" for key, value in facts.items()), *rejected])
 
 
 def _shift(options: Options) -> str:
@@ -63,8 +68,37 @@ def _train(options: Options) -> str:
     from dglsize.report.summary import summarize
 
     as_json = options.pop("json")
+    if "save" in options:
+        check_target(options["save"], options["data"], options.get("split"))
     runs = dglsize.train(_load(options), **options)
     return _json(runs) if as_json else summarize(runs)
+
+
+def _predict(options: Options) -> str:
+    from dglsize.prediction import write_predictions
+
+    as_json = options.pop("json")
+    statuses = write_predictions(**options)
+    if as_json:
+        return json.dumps(
+            {"out": str(options["out"]), "rows": statuses.total(), "status": statuses}
+        )
+    counts = "".join(f"\n  {count:,} {status}" for status, count in statuses.items())
+    return f"Wrote {statuses.total():,} rows to {options['out']}{counts}"
+
+
+def _audit(options: Options) -> str:
+    from dglsize.runner import run_notebook
+
+    as_json, out = options.pop("json"), options["out"]
+    run_notebook("audit", out, options | {"out": str(out)})
+    results = (out / "audit.json").read_text()
+    if as_json:
+        return results
+    verdict = json.loads(results)["verdict"]
+    return "\n".join(
+        [verdict["headline"], *verdict["reasons"], f"The report is {out / 'report.html'}"]
+    )
 
 
 def _reproduce(options: Options) -> str:
@@ -129,33 +163,69 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--strategy", action="append", help="none (default), sia, sagpool, lc, ...; repeatable")
     add("--seeds", type=int, metavar="N", help="runs of each model (default 5)")
-    add("--epochs", type=int, metavar="N", help="at most this many (default 200)")
-    add("--patience", type=int, metavar="N", help="epochs without improvement (default 50)")
     add("--split", metavar="FILE", help="a JSON split, in place of the split by size")
     add("--hops", type=int, metavar="H", help="of SIA's closeness (default: the paper's, or 3)")
     add("--sagpool-threshold", type=float, metavar="T", help="default: the paper's, or 0.1")
-    _add_hardware(train)
+    add("--save", type=_path, metavar="FILE", help="write the seeds as one model, for predict")
+    add("--all-data", action="store_true", help="fit the saved model anew on every graph")
+    _add_training(train)
+
+    predict = command(_predict, "apply a saved model to every row of a file")
+    add = predict.add_argument
+    add("model", metavar="MODEL", help="a file of train --save")
+    _add_data(predict, labelled=False)
+    add("--out", type=_path, required=True, metavar="FILE.csv", help="the file to write")
+
+    audit = command(_audit, "report whether a model trained on small graphs holds on large ones")
+    _add_data(audit)
+    add = audit.add_argument
+    add("--out", type=_path, required=True, metavar="DIR", help="for report.html and audit.json")
+    add("--cutoff", type=int, metavar="N", help="the most nodes of a small graph (default: median)")
+    add("--direction", help="small-to-large (default) or large-to-small")
+    add("--backbone", help="gcn (default), mlp, gin, gat, fagcn or gnnml3")
+    add("--remedies", metavar="A,B", help="strategies (default sia,sia_subgraph,sagpool)")
+    add("--max-graphs", type=int, metavar="N", help="subsample a larger dataset (default 4000)")
+    add("--seed", type=int, help="of the folds and models (default 0)")
+    _add_training(audit)
 
     reproduce = command(_reproduce, "run the notebooks, and write figures, tables and a report")
     add = reproduce.add_argument
     add("--profile", default="paper", help="paper (default), or quick: a sample on bundled data")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    add("--out", type=_path, required=True, metavar="DIR", help="the folder to write to")
     add("--datasets", metavar="A,B", help="catalog names or paths, in place of the profile's")
     _add_hardware(reproduce)
 
     report = command(_report, "redraw figures, tables and the report from stored records")
-    report.add_argument("folder", type=Path, metavar="DIR", help="a folder that reproduce wrote")
+    report.add_argument("folder", type=_path, metavar="DIR", help="a folder that reproduce wrote")
     return parser
 
 
-def _add_data(parser: argparse.ArgumentParser) -> None:
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _add_data(parser: argparse.ArgumentParser, labelled: bool = True) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", help="a catalog name, a SMILES table, or a TU or OGB folder or zip")
+    add(
+        "data",
+        metavar="DATA",
+        help="a catalog name, a table or SD file of molecules, or graph files",
+    )
     add("--json", action="store_true", default=False, help="print one JSON document")
     add("--smiles-column", metavar="NAME", help="a table's column of SMILES")
+    if not labelled:
+        return
     add("--label-column", metavar="NAME", help="a table's column of labels")
+    add("--threshold", type=float, metavar="X", help="divide a numeric endpoint: below X, or not")
     add("--positive-label", metavar="LABEL", help="of two classes (default: the later one)")
-    add("--node-features", metavar="KIND", help="for TU data: labels, attributes or degree")
+    add("--node-features", metavar="KIND", help="for graphs: labels, attributes or degree")
+
+
+def _add_training(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--epochs", type=int, metavar="N", help="at most this many (default 200)")
+    add("--patience", type=int, metavar="N", help="epochs without improvement (default 50)")
+    _add_hardware(parser)
 
 
 def _add_hardware(parser: argparse.ArgumentParser) -> None:

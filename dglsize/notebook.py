@@ -3,13 +3,16 @@
 import ast
 import difflib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from IPython import get_ipython
 
-from dglsize.data import Dataset, load
+import dglsize
 from dglsize.errors import InputError
+
+if TYPE_CHECKING:
+    from dglsize.data import Dataset
 
 
 def check_parameters() -> None:
@@ -18,7 +21,7 @@ def check_parameters() -> None:
     cells = shell.user_ns["In"][1:] if shell else []
     if len(cells) < 2 or not cells[1].startswith("# Parameters"):
         return
-    known, injected = (_assigned_names(cell) for cell in cells[:2])
+    known, injected = (assigned_names(cell) for cell in cells[:2])
     for name in injected:
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)
@@ -26,7 +29,8 @@ def check_parameters() -> None:
             raise InputError(f"Unknown parameter {name!r}.{hint} Choose from: {', '.join(known)}.")
 
 
-def _assigned_names(cell: str) -> list[str]:
+def assigned_names(cell: str) -> list[str]:
+    """The variables that a cell sets."""
     names = (node for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name))
     return [name.id for name in names if isinstance(name.ctx, ast.Store)]
 
@@ -59,9 +63,9 @@ def listed(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
-def load_datasets(names: Any) -> list[Dataset]:
+def load_datasets(names: Any) -> list["Dataset"]:
     """The datasets of a `datasets` parameter: catalog names, paths, or datasets already loaded."""
-    datasets = [each if isinstance(each, Dataset) else load(str(each)) for each in listed(names)]
+    datasets = [dglsize.load(each) for each in listed(names)]
     titles = [dataset.name for dataset in datasets]
     if not titles or len(set(titles)) < len(titles):
         raise InputError(f"Name at least one dataset, and no two of the same name, not {titles}.")

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from dglsize.errors import InputError
+
 
 def home() -> Path:
     """The folder of the data cache and the run store."""
@@ -26,6 +28,16 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_target(path: Path, *inputs: object) -> None:
+    """Refuse to write to a folder, or over one of the inputs under any of its names."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    for source in (Path(each).expanduser() for each in inputs if isinstance(each, str | Path)):
+        inside = source.is_dir() and path.resolve().is_relative_to(source.resolve())
+        if path.exists() and source.exists() and (inside or path.samefile(source)):
+            raise InputError(f"{path} is an input, and will not be overwritten. Name another file.")
 
 
 def shipped(folder: str) -> Path:

@@ -8,6 +8,7 @@ import pytest
 
 from dglsize import InputError, reproduce
 from dglsize.data import catalog
+from dglsize.runner import run_notebook
 from dglsize.storage import shipped
 
 
@@ -60,4 +61,4 @@ def test_all_notebooks_on_a_sample(tmp_path, monkeypatch):
 def test_a_wrong_parameter_stops_the_notebook(tmp_path, parameters, message):
     usable = {"datasets": "MUTAG", "out": str(tmp_path), "published_splits": False}
     with pytest.raises(InputError, match=message):
-        reproduce.run_notebook("03_sia_results", tmp_path, usable | parameters)
+        run_notebook("03_sia_results", tmp_path, usable | parameters)

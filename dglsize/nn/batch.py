@@ -51,8 +51,9 @@ class Batch:
 
     @classmethod
     def of(cls, graph: dgl.DGLGraph | Batch) -> Batch:
-        """Pack a DGL graph or batch. A field on both nodes and edges is a matrix on A + I:
-        its node values are the diagonal, and go to the self-loops. Other edge data is dropped.
+        """Pack a DGL graph or batch, with its node data.
+
+        Of the edge data only the spectral supports stay; their diagonal goes to the self-loops.
         """
         if isinstance(graph, Batch):
             return graph
@@ -64,12 +65,10 @@ class Batch:
         kept = np.flatnonzero(np.append(src != dst, np.ones(len(nodes), bool)))
         src, dst = np.append(src, nodes), np.append(dst, nodes)
         order = kept[np.argsort(dst[kept], kind="stable")]
-        edata = {
-            name: _rows(torch.cat([values, graph.ndata[name]]), order)
-            for name, values in graph.edata.items()
-            if name in graph.ndata and values.shape[1:] == graph.ndata[name].shape[1:]
-        }
-        ndata = {name: values for name, values in graph.ndata.items() if name not in edata}
+        ndata, edata = dict(graph.ndata), {}
+        if "supports" in graph.edata and "supports" in ndata:
+            entries = torch.cat([graph.edata["supports"], ndata.pop("supports")])
+            edata["supports"] = _rows(entries, order)
         degrees = Segments(np.bincount(dst[order]))
         return cls(Segments(sizes), degrees, src[order], np.array([0, len(sizes)]), ndata, edata)
 

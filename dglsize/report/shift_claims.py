@@ -51,7 +51,7 @@ def _large(statistic: str) -> Rule:
 
 def _more_than_degree(shift: pd.DataFrame, dataset: str) -> tuple[bool, str]:
     spectral, degree = (_excess(_row(shift, name)) for name in ("eigenvalue", "degree"))
-    return spectral > degree, f"{number(spectral, 0)} against {number(degree, 0)} over the null"
+    return spectral > degree, f"{number(spectral, 0)}% vs {number(degree, 0)}%"
 
 
 def _weak(*statistics: str) -> Rule:
@@ -99,7 +99,12 @@ def _claims() -> list[ShiftClaim]:
             spectral,
             _large("laplacian_eigenvalue"),
         ),
-        ShiftClaim("Eigenvalues shift more than degrees", "stated", spectral, _more_than_degree),
+        ShiftClaim(
+            "Eigenvalues shift more than degrees, beyond the null",
+            "stated",
+            spectral,
+            _more_than_degree,
+        ),
         ShiftClaim(
             "The leading eigenvector shifts, but less than the eigenvalues",
             _printed("eigenvector"),
@@ -152,7 +157,7 @@ def shift_claims(records: Records) -> Iterator[dict[str, str]]:
             )
             complete = len(datasets) == len(PAPER)
             values = zip(datasets, (value for _, value in exact), strict=True)
-            row["ours"] = ", ".join(
+            row["ours"] = "; ".join(
                 value if complete else f"{name} {value}" for name, value in values
             )
             if complete and not records.sample:

@@ -28,7 +28,7 @@ def shifts(records: Records, source: str, statistics: Sequence[str]) -> pd.DataF
             for distance in PAPER_DISTANCE_FIRST:
                 ours = where(both, distance=distance).iloc[0]
                 row[distance] = _contrast(ours)
-                row[f"{distance} null"] = f"{number(ours['null_percent'], 0)}%"
+                row[f"{distance} null"] = f"{number(ours['null_percent'])}%"
             rows.append(row)
     return pd.DataFrame(rows)
 
@@ -36,7 +36,7 @@ def shifts(records: Records, source: str, statistics: Sequence[str]) -> pd.DataF
 def percent(row: pd.Series) -> str:
     if "standard_error" not in row:  # a published value
         return f"{row['relative_percent']:g}%"
-    return f"{number(row['relative_percent'], 0)} ± {number(row['standard_error'], 0)}%"
+    return f"{number(row['relative_percent'])} ± {number(row['standard_error'])}%"
 
 
 def _contrast(row: pd.Series) -> str:

@@ -6,8 +6,8 @@ import re
 
 import pandas as pd
 
-_FORMULA_START = re.compile(r"['=+\-@\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?%?")
+_FORMULA_START = re.compile(r"[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d*[.,]?\d+([eE][+-]?\d+)?%?)?")
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -35,13 +35,18 @@ def number(value: float, decimals: int = 1, signed: bool = False) -> str:
     return f"{round(value, decimals) + 0.0:{'+' * signed}.{decimals}f}".replace("-", "−")
 
 
-def csv_cell(value: object) -> object:
+def inert_cell(value: object) -> object:
     """A cell that a spreadsheet will not take for a formula."""
-    if isinstance(value, dict):
-        return json.dumps(value)
     if isinstance(value, str) and _FORMULA_START.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value
+
+
+def csv_cell(value: object) -> object:
+    """An inert cell from which `from_csv_cell` gets the text back."""
+    if isinstance(value, dict):
+        return json.dumps(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith("'") else inert_cell(value)
 
 
 def from_csv_cell(cell: str) -> str:

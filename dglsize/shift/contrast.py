@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dglsize.data import Dataset, load
+from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.shift.distances import DISTANCES, Samples
 from dglsize.shift.statistics import DEFAULT_STATISTICS, STATISTICS
@@ -25,7 +25,7 @@ class Contrast(NamedTuple):
 
 
 def size_shift(
-    data: str | Path | Dataset,
+    data: Data,
     *,
     statistic: str | Sequence[str] = DEFAULT_STATISTICS,
     distance: str | Sequence[str] = "wasserstein",
@@ -50,7 +50,7 @@ def size_shift(
     """
     statistics = _names(statistic, list(STATISTICS), "statistic")
     distances = _names(distance, list(DISTANCES), "distance")
-    dataset = data if isinstance(data, Dataset) else load(data)
+    dataset = load(data)
     rows = []
     for name in statistics:
         samples = samples_by_size(dataset, name, min_nodes)

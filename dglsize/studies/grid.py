@@ -1,6 +1,7 @@
 """A grid of runs: cut into stacks, trained on all cores, stored as they finish."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import asdict, dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 import dgl
 import loky
+import numpy as np
 import torch
 from torch import nn
 from tqdm import tqdm
@@ -18,7 +20,7 @@ from dglsize.errors import InputError, whole_number
 from dglsize.nn.backbones import BACKBONES
 from dglsize.nn.batch import Batch
 from dglsize.studies import store
-from dglsize.studies.job import Job
+from dglsize.studies.job import Job, Outcome, Run
 from dglsize.studies.protocol import upsample
 from dglsize.studies.strategies import BuiltInStrategy, Strategy
 from dglsize.training.trainer import Schedule
@@ -28,8 +30,6 @@ from dglsize.transforms.base import Transform
 # On a CPU, larger stacks gain little and fall out of the cache.
 _SEEDS_PER_STACK = {"cpu": 5, "cuda": 32}
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-
-Outcomes = list[dict[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +48,23 @@ class Cell:
         """Users' code cannot be stacked, nor its runs reused: a change to it would go unseen."""
         return isinstance(self.backbone, str) and isinstance(self.strategy, BuiltInStrategy)
 
+    @property
+    def backbone_name(self) -> str:
+        named = isinstance(self.backbone, str)
+        return str(self.backbone) if named else getattr(self.backbone, "__name__", "own")
+
+    @cached_property
+    def epoch(self) -> np.ndarray:
+        return upsample(self.dataset, self.split["train"])
+
     @cached_property
     def settings(self) -> dict[str, Any]:
         """All that determines a run, but for its seed."""
-        backbone, schedule = self.backbone, asdict(self.schedule)
-        epoch = upsample(self.dataset, self.split["train"])
+        schedule = asdict(self.schedule)
         return {
             "dataset": self.dataset.name,
             "split": self.split.name,
-            "backbone": backbone
-            if isinstance(backbone, str)
-            else getattr(backbone, "__name__", "own"),
+            "backbone": self.backbone_name,
             "strategy": self.strategy.name,
             "hops": getattr(self.strategy, "hops", None),
             "sagpool_threshold": getattr(self.strategy, "sagpool_threshold", None),
@@ -69,7 +75,7 @@ class Cell:
             "classes": list(self.dataset.classes),
             "data_checksum": self.dataset.checksum,
             "split_checksum": self.split.checksum,
-            "epoch_checksum": hashlib.sha256(epoch.tobytes()).hexdigest(),
+            "epoch_checksum": hashlib.sha256(self.epoch.tobytes()).hexdigest(),
             "method_checksum": store.method_checksum(),
         }
 
@@ -77,39 +83,39 @@ class Cell:
         return "{dataset} {backbone}+{strategy}".format(**self.settings)
 
 
-def run_grid(cells: Sequence[Cell], seeds: Sequence[int], jobs: int | None) -> list[store.Record]:
-    """The record of every cell and seed, in that order, training those that the store lacks.
+Planned = tuple[Cell, int]  # a cell and a seed
+
+
+def run_grid(
+    runs: Sequence[Planned], jobs: int | None, weights: bool = False
+) -> list[store.Record]:
+    """Each run's record, training those that the store lacks; with `weights`, all of them.
 
     The stacks follow from the grid alone, not from the workers or from what has finished, so
     that not even the rounding depends on those.
     """
     workers = loky.cpu_count() if jobs is None else whole_number(jobs, "jobs")
-    records = {
-        (cell, seed): store.read(cell.settings | {"seed": seed}) if cell.built_in else None
-        for cell in cells
-        for seed in seeds
-    }
-    stacks = [
-        (cell, stack)
-        for cell in cells
-        for stack in _stacks(cell, seeds)
-        if any(records[cell, seed] is None for seed in stack)
-    ]
-    if any(cell.device.type == "cuda" for cell in cells):
+    if any(cell.device.type == "cuda" for cell, _ in runs):
         workers = 1
+    records = {
+        (cell, seed): store.read(cell.settings | {"seed": seed})
+        if cell.built_in and not weights
+        else None
+        for cell, seed in runs
+    }
+    stacks = [stack for stack in _stacks(runs) if not all(records[run] for run in stack)]
 
     failures = []
-    stored = len(records) - sum(len(stack) for _, stack in stacks)
+    stored = len(records) - sum(map(len, stacks))
     with tqdm(total=len(records), initial=stored, unit="run", smoothing=0, mininterval=1) as bar:
         for index, outcomes in _execute(_jobs(stacks), min(workers, len(stacks)), bar):
-            cell, stack = stacks[index]
-            bar.update(len(stack))
+            bar.update(len(stacks[index]))
             if isinstance(outcomes, BaseException):
-                failures.append((cell, outcomes))
+                failures.append((stacks[index][0][0], outcomes))
                 continue
-            for seed, outcome in zip(stack, outcomes, strict=True):
-                if records[cell, seed] is None:
-                    records[cell, seed] = _finish(cell, seed, outcome)
+            for run, outcome in zip(stacks[index], outcomes, strict=True):
+                record = records[run] or _finish(*run, outcome.results)
+                records[run] = record | {"weights": outcome.weights} if weights else record
     if failures:
         (cell, error), others = failures[0], len(failures) - 1
         kind = InputError if isinstance(error, InputError) else RuntimeError
@@ -118,18 +124,26 @@ def run_grid(cells: Sequence[Cell], seeds: Sequence[int], jobs: int | None) -> l
     return [record for record in records.values() if record]
 
 
-def _stacks(cell: Cell, seeds: Sequence[int]) -> list[tuple[int, ...]]:
-    size = _SEEDS_PER_STACK[cell.device.type] if cell.built_in else 1
-    return [tuple(seeds[start : start + size]) for start in range(0, len(seeds), size)]
+def _stacks(runs: Sequence[Planned]) -> Iterator[list[Planned]]:
+    """Runs can share a stack if they differ only in their seeds and in which graphs they see."""
+    alike = defaultdict(list)
+    for cell, seed in runs:
+        model = cell.dataset, cell.backbone, id(cell.strategy), cell.schedule, cell.device
+        alike[model, len(cell.epoch), len(cell.split["val"])].append((cell, seed))
+    for group in alike.values():
+        cell = group[0][0]
+        size = _SEEDS_PER_STACK[cell.device.type] if cell.built_in else 1
+        yield from (group[start : start + size] for start in range(0, len(group), size))
 
 
-def _jobs(stacks: list[tuple[Cell, tuple[int, ...]]]) -> Iterator[Job]:
+def _jobs(stacks: list[list[Planned]]) -> Iterator[Job]:
     @cache
     def with_supports(dataset: Dataset) -> dgl.DGLGraph:
         return SpectralSupports()(dataset.graph)
 
     packed: dict[tuple[Dataset, bool, object], Batch] = {}
-    for cell, seeds in stacks:
+    for stack in stacks:
+        cell = stack[0][0]
         dataset, spectral = cell.dataset, cell.backbone == "gnnml3"
         transform = cell.strategy.transform
         key = (
@@ -149,11 +163,9 @@ def _jobs(stacks: list[tuple[Cell, tuple[int, ...]]]) -> Iterator[Job]:
             packed[key],
             dataset.labels,
             len(dataset.classes),
-            cell.split,
-            upsample(dataset, cell.split["train"]),
             BACKBONES[cell.backbone] if isinstance(cell.backbone, str) else cell.backbone,
             cell.strategy,
-            seeds,
+            tuple(Run(seed, each.split, each.epoch) for each, seed in stack),
             cell.schedule,
             cell.device,
         )
@@ -161,7 +173,7 @@ def _jobs(stacks: list[tuple[Cell, tuple[int, ...]]]) -> Iterator[Job]:
 
 def _execute(
     jobs: Iterator[Job], workers: int, bar: tqdm
-) -> Iterator[tuple[int, Outcomes | BaseException]]:
+) -> Iterator[tuple[int, list[Outcome] | BaseException]]:
     """Each job's position with its outcomes or its error, in the order of finishing."""
 
     def show(epoch: int) -> None:

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -99,4 +100,4 @@ def run_models(
         cells += plan(
             problem.dataset, problem.split, *models, schedule, device, hops, sagpool_thresholds
         )
-    return tidy(run_grid(cells, seeds_from(seeds), jobs))
+    return tidy(run_grid(list(product(cells, seeds_from(seeds))), jobs))

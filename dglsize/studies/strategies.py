@@ -9,7 +9,7 @@ import dgl
 from torch import nn
 
 from dglsize.errors import InputError, choose
-from dglsize.nn import MaxReadout, SIAReadout
+from dglsize.nn import Classifier, MaxReadout, SIAReadout
 from dglsize.transforms import LocalCloseness
 
 
@@ -27,6 +27,10 @@ class Strategy:
     transform: Callable[[dgl.DGLGraph], dgl.DGLGraph] | None = None
     readout: Callable[[], nn.Module] = MaxReadout
 
+    def classifier(self, backbone: nn.Module, classes: int) -> Classifier:
+        """A fresh model of this backbone with this strategy."""
+        return Classifier(backbone, classes, self.readout)
+
 
 @dataclass(frozen=True)
 class BuiltInStrategy(Strategy):
@@ -34,6 +38,9 @@ class BuiltInStrategy(Strategy):
 
     hops: int | None = None
     sagpool_threshold: float | None = None
+
+    def classifier(self, backbone: nn.Module, classes: int) -> Classifier:
+        return Classifier(backbone, classes, self.readout, self.sagpool_threshold)
 
 
 _ATTENTION: dict[str, tuple[dict[str, str], int]] = {  # LocalCloseness options, columns attended to

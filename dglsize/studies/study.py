@@ -1,7 +1,7 @@
 """From settings to a tidy table of runs."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,13 @@ import pandas as pd
 from torch import nn
 
 from dglsize.data import Dataset, Split, load, read_split
+from dglsize.data.duplicates import compound_groups
+from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.nn.backbones import BACKBONES
 from dglsize.studies.grid import Cell, run_grid
 from dglsize.studies.protocol import default_split, protocol_for
+from dglsize.studies.saving import check_saving, save_ensemble
 from dglsize.studies.store import Record
 from dglsize.studies.strategies import Strategy, built_in_strategy
 from dglsize.training.hardware import find_device
@@ -25,7 +28,7 @@ BackboneChoice = str | Callable[[int], nn.Module]
 
 
 def train(
-    data: str | Path | Dataset,
+    data: Data,
     *,
     backbone: BackboneChoice | Sequence[BackboneChoice] = "gcn",
     strategy: str | Strategy | Sequence[str | Strategy] = "none",
@@ -39,6 +42,8 @@ def train(
     learning_rate: float = 1e-3,
     device: str = "cpu",
     jobs: int | None = None,
+    save: str | Path | None = None,
+    all_data: bool = False,
 ) -> pd.DataFrame:
     """Train on a dataset's small graphs, and score on the small, large and matched tests.
 
@@ -56,17 +61,39 @@ def train(
         hops, sagpool_threshold: by default the paper's for its datasets, else 3 and 0.1.
         device: "cpu" or "cuda".
         jobs: worker processes; by default one a core.
+        save: a file for the seeds' ensemble, which `dglsize.predict` takes.
+        all_data: save a model fitted anew on every graph, for the median of the runs' best
+            epochs. The scores are still those of the split.
     """
     seed_list = seeds_from(seeds)
     schedule = Schedule(epochs, patience, batch_size, learning_rate)
-    dataset = data if isinstance(data, Dataset) else load(data)
+    dataset = load(data)
     if not isinstance(split, Split):
         split = default_split(dataset) if split is None else read_split(split, dataset)
-    for note in split.notes:
+    for note in (*split.notes, *_leaks(dataset, split)):
         warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
     thresholds = None if sagpool_threshold is None else [sagpool_threshold]
     cells = plan(dataset, split, backbone, strategy, schedule, device, hops, thresholds)
-    return tidy(run_grid(cells, seed_list, jobs))
+    if save is not None:
+        check_saving(cells, Path(save).expanduser(), data)
+    elif all_data:
+        raise InputError("--all-data fits a model to save, so it needs --save.")
+    records = run_grid(list(product(cells, seed_list)), jobs, weights=bool(save) and not all_data)
+    if save is not None:
+        save_ensemble(cells[0], records, Path(save).expanduser(), all_data, jobs)
+    return tidy(records)
+
+
+def _leaks(dataset: Dataset, split: Split) -> Iterator[str]:
+    if dataset.molecules:
+        seen = {*split["train"], *split["val"]}
+        tested = {graph for test in split.tests for graph in split[test]}
+        shared = (group for group in compound_groups(dataset) if not seen.isdisjoint(group))
+        if count := sum(len(tested.intersection(group)) for group in shared):
+            yield (
+                f"{count} test molecules repeat a training or validation compound, as duplicates "
+                "or salts. `dglsize audit` leaves such repeats out."
+            )
 
 
 def seeds_from(seeds: int | Sequence[int]) -> list[int]:

@@ -55,21 +55,22 @@ def fit(
     """Train the models, and leave each with the weights of its best epoch.
 
     Each has its own batch order, drawn from its seed, and its own early stop. `train` and `val`
-    index the graphs of `data`, and `train` may repeat some.
+    index the graphs of `data`, with one row a run or one for all; `train` may repeat some.
     """
     stack = Stack(models, schedule.learning_rate)
     histories = [History() for _ in models]
     shufflers = [np.random.default_rng(seed) for seed in seeds]
     active = np.arange(len(models))
+    train, val = (np.broadcast_to(part, (len(models), part.shape[-1])) for part in (train, val))
     for epoch in range(1, schedule.epochs + 1):
         stack.model.train()
-        orders = np.stack([shufflers[run].permutation(train) for run in active])
-        for start in range(0, len(train), schedule.batch_size):
+        orders = np.stack([shufflers[run].permutation(train[run]) for run in active])
+        for start in range(0, orders.shape[1], schedule.batch_size):
             graphs = orders[:, start : start + schedule.batch_size]
             losses = _losses(_logits(stack.model, data, graphs), labels[graphs])
             stack.step(losses.sum() / graphs.shape[1])
 
-        graphs = np.tile(val, (len(active), 1))
+        graphs = val[active]
         losses = _losses(_evaluate(stack.model, data, graphs), labels[graphs])
         going_on = []
         for row, loss in enumerate(losses.cpu().double().numpy().mean(axis=1).tolist()):

@@ -105,3 +105,13 @@ def test_cuda_agrees_with_the_cpu(backbone, strategy, float64):
     fit(on_gpu, SEEDS, data.to(torch.device("cuda")), *rest)
     for model, twin in zip(models, on_gpu, strict=True):
         assert_close(twin.state_dict(), model.state_dict(), check_device=False)
+
+
+def test_each_run_can_have_its_own_split(float64):
+    models, samples, labels = problem("gcn", "sia")
+    alone, data, schedule = copy.deepcopy(models), Batch.of(dgl.batch(samples)), Schedule(3, 1, 5)
+    train, val = np.split(np.stack([np.roll(np.arange(16), 4 * run) for run in range(3)]), [12], 1)
+    fit(models, SEEDS, data, labels, train, val, schedule)
+    for run, model in enumerate(alone):
+        fit([model], [SEEDS[run]], data, labels, train[run], val[run], schedule)
+        assert_close(models[run].state_dict(), model.state_dict())

@@ -1,0 +1,105 @@
+"""Trained seeds as one model, and its file."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import dgl
+import numpy as np
+import torch
+
+import dglsize
+from dglsize.data.features import Featurizer
+from dglsize.data.files import open_zip
+from dglsize.errors import InputError
+from dglsize.nn import Classifier
+from dglsize.nn.backbones import BACKBONES
+from dglsize.nn.batch import Batch
+from dglsize.storage import atomic_write
+from dglsize.studies.strategies import BuiltInStrategy, built_in_strategy
+from dglsize.training.hardware import one_thread
+from dglsize.training.trainer import predict
+from dglsize.transforms import SpectralSupports
+
+FORMAT, FORMAT_VERSION = "dglsize model", 1
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """The weights of each seed, and all that it takes to apply them to new graphs."""
+
+    backbone: str
+    strategy: BuiltInStrategy
+    classes: tuple[str, ...]
+    featurizer: Featurizer
+    training_sizes: tuple[int, int]
+    weights: list[dict[str, np.ndarray]]
+
+    @cached_property
+    def members(self) -> list[Classifier]:
+        members = []
+        for weights in self.weights:
+            with torch.random.fork_rng([]):
+                backbone = BACKBONES[self.backbone](self.featurizer.width)
+                members.append(self.strategy.classifier(backbone, len(self.classes)))
+            members[-1].load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
+        return members
+
+    def probabilities(self, graph: dgl.DGLGraph) -> np.ndarray:
+        """The members' mean [graphs, classes], for a batch that went through the featurizer."""
+        with one_thread():
+            graph = SpectralSupports()(graph) if self.backbone == "gnnml3" else graph
+            batch = Batch.of(self.strategy.transform(graph) if self.strategy.transform else graph)
+            graphs = np.arange(graph.batch_size)
+            return np.mean([predict(member, batch, graphs) for member in self.members], axis=0)
+
+    def save(self, path: Path) -> None:
+        """Write a NumPy archive: a JSON header, and each parameter with a leading axis of seeds."""
+        header = {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "dglsize": dglsize.__version__,
+            "backbone": self.backbone,
+            "strategy": {
+                key: getattr(self.strategy, key) for key in ("name", "hops", "sagpool_threshold")
+            },
+            "classes": self.classes,
+            "featurizer": asdict(self.featurizer),
+            "training_sizes": self.training_sizes,
+        }
+        arrays = {name: np.stack([each[name] for each in self.weights]) for name in self.weights[0]}
+        with atomic_write(path) as file:
+            np.savez_compressed(file, header=np.array(json.dumps(header)), **arrays)  # type: ignore[arg-type]
+
+    @classmethod
+    def load(cls, path: str | Path) -> Ensemble:
+        """Read a saved model. Nothing in the file is unpickled."""
+        try:
+            open_zip(Path(path).expanduser()).close()
+            with np.load(Path(path).expanduser(), allow_pickle=False) as archive:
+                arrays = dict(archive)
+            header = json.loads(arrays.pop("header").item())
+            if (header["format"], header["version"]) == (FORMAT, FORMAT_VERSION):
+                seeds = zip(*arrays.values(), strict=True)
+                ensemble = cls(
+                    header["backbone"],
+                    built_in_strategy(**header["strategy"]),
+                    tuple(header["classes"]),
+                    Featurizer(**header["featurizer"]),
+                    tuple(header["training_sizes"]),
+                    [dict(zip(arrays, weights, strict=True)) for weights in seeds],
+                )
+                ensemble.members[0]  # weights that do not fit fail here
+                return ensemble
+        except OSError as error:
+            raise InputError(f"Cannot read the model {path}: {error.strerror or error}.") from error
+        except Exception as error:  # a foreign or damaged archive can fail in any of the above
+            raise InputError(
+                f"{path} is not a model of `dglsize train --save`, or is damaged."
+            ) from error
+        raise InputError(
+            f"{path} has format version {header['version']}; this dglsize reads {FORMAT_VERSION}."
+        )
