@@ -27,6 +27,9 @@ PLANTED: dict[str, Rule] = {
         size > 20 if size < 30 else coin < 0.5
     ),
     "the label's chance rises with size": lambda size, marked, coin: coin < (size - 5) / 50,
+    "a mark gives the label except in the largest graphs": lambda size, marked, coin: (
+        marked if size < 43 else coin < 0.5
+    ),
     "size is the label": lambda size, marked, coin: size >= 30,
 }
 

@@ -32,7 +32,7 @@ from dglsize.training.trainer import Schedule
 FORMAT_VERSION = 1
 DIRECTIONS = {"small-to-large": ("small", "large"), "large-to-small": ("large", "small")}
 _STATISTICS = ("degree", "closeness_2", "closeness_3", "closeness", "eigenvalue")
-_WORST_SHOWN = 8
+_WORST_SHOWN = 6
 
 
 def audit(data: Data, *, out: str | Path | None = None, **options: Any) -> "Audit":

@@ -91,28 +91,36 @@ class Experiment:
         size_alone = auc(by_size, self.source)
         result["size_alone"] = estimate(size_alone)
         result["gain_over_size_alone"] = estimate(auc(plain, self.source) - size_alone)
-        result["by_size"] = sorted(self._by_size(), key=lambda row: row["min_nodes"])
+        bins = [*self._bins(self.source, 2), *self._bins(self.target, 3)]
+        bins.sort(key=lambda among: self.dataset.sizes[among].min())
+        result["by_size"] = [self._score_bin(among) for among in bins]
+        # A fall at the far end can hide in the mean of the whole side.
+        far = bins[0] if self.target[bins[0]].all() else bins[-1]
+        drop = auc(plain, self.source) - auc(plain, self._if_enough(far))
+        result["farthest"] = self._score_bin(far) | {"drop": estimate(drop)}
         return result
 
-    def _by_size(self) -> list[dict[str, Any]]:
-        sizes, rows = self.dataset.sizes, []
-        for side, mask, most in (("source", self.source, 2), ("target", self.target, 3)):
-            bins = np.clip(mask.sum() // 60, 1, most)
-            bounds = np.unique(
-                np.quantile(sizes[mask], np.arange(1, bins + 1) / bins, method="lower")
-            )
-            for low, high in pairwise([0, *bounds]):
-                among = mask & (low < sizes) & (sizes <= high)
-                counts = self.dataset.class_counts(among)
-                enough = sum(count >= _LEAST_PER_CLASS_IN_A_BIN for count in counts.values()) > 1
-                row = {"side": side, "min_nodes": int(sizes[among].min()), "max_nodes": int(high)}
-                arms = {"auc": self.models["none"], "random_split_auc": self.random}
-                scores = {
-                    key: estimate(self.bootstrap.auc(arm, among & enough))
-                    for key, arm in arms.items()
-                }
-                rows.append(row | {"classes": counts} | scores)
-        return rows
+    def _bins(self, side: np.ndarray, most: int) -> list[np.ndarray]:
+        """Masks that divide a side by size, into about equal parts of 60 graphs or more."""
+        sizes, count = self.dataset.sizes, np.clip(side.sum() // 60, 1, most)
+        tops = np.unique(np.quantile(sizes[side], np.arange(1, count + 1) / count, method="lower"))
+        return [side & (low < sizes) & (sizes <= high) for low, high in pairwise([0, *tops])]
+
+    def _if_enough(self, among: np.ndarray) -> np.ndarray:
+        """The mask, or an empty one if it has too few graphs of two classes for a score."""
+        counts = np.bincount(self.dataset.labels[among])
+        return among & (np.count_nonzero(counts >= _LEAST_PER_CLASS_IN_A_BIN) > 1)
+
+    def _score_bin(self, among: np.ndarray) -> dict[str, Any]:
+        sizes, scored = self.dataset.sizes[among], self._if_enough(among)
+        return {
+            "side": "source" if self.source[among].all() else "target",
+            "min_nodes": int(sizes.min()),
+            "max_nodes": int(sizes.max()),
+            "classes": self.dataset.class_counts(among),
+            "auc": estimate(self.bootstrap.auc(self.models["none"], scored)),
+            "random_split_auc": estimate(self.bootstrap.auc(self.random, scored)),
+        }
 
     def remedies(self) -> tuple[list[dict[str, Any]], str]:
         """Every model and control, and the best model.
@@ -150,13 +158,13 @@ class Experiment:
         return [(int(graphs[index]), mean[index]) for index in order[:count]]
 
     def attention(self) -> list[tuple[int, np.ndarray]]:
-        """For four target graphs of different sizes, SIA's weight on each node, over its runs."""
+        """For three target graphs of different sizes, SIA's weight on each node, over its runs."""
         if not self._sia:
             return []
         graphs = np.flatnonzero(self.target)
         graphs = graphs[np.argsort(self.dataset.sizes[graphs], kind="stable")]
         closeness, shown = LocalCloseness(self._sia[0]["settings"]["hops"]), []
-        for graph in graphs[(np.array([0.2, 0.4, 0.6, 0.8]) * len(graphs)).astype(int)].tolist():
+        for graph in graphs[(np.array([0.25, 0.5, 0.75]) * len(graphs)).astype(int)].tolist():
             structure = closeness(self.dataset[graph][0]).ndata["closeness"].numpy()
             scores = structure @ np.array([record["attention"] for record in self._sia]).T
             shown.append((graph, len(scores) * softmax(scores, axis=0).mean(axis=1)))

@@ -85,9 +85,10 @@ def _outcome(performance: dict[str, Any] | None, shortcut: bool) -> str:
         return "size_shortcut" if shortcut else "too_little_data"
     source = performance["auc"]["source"]
     drops = performance["auc"]["drop"], performance["balanced_accuracy"]["drop"]
-    # There are two chances to raise the alarm, so each must meet a stricter standard.
+    # There are three chances to raise the alarm, so each must meet a stricter standard.
+    alarming = *drops, performance["farthest"]["drop"]
     learned = source["low_99"] > 0.5
-    if learned and any(drop["low_99"] > 0 and drop["value"] >= LEAST_DROP for drop in drops):
+    if learned and any(drop["low_99"] > 0 and drop["value"] >= LEAST_DROP for drop in alarming):
         return "drop"
     if shortcut:
         return "size_shortcut"
@@ -107,6 +108,12 @@ def _evidence(performance: dict[str, Any], outcome: str, words: Words) -> list[s
             ("balanced accuracy", performance["balanced_accuracy"]),
         )
     ]
+    farthest = performance["farthest"]
+    if sum(row["side"] == "target" for row in performance["by_size"]) > 1:
+        reasons.append(
+            f"At the far end, from {farthest['min_nodes']} to {farthest['max_nodes']} "
+            f"{words.nodes}, the AUC is {plain(farthest['auc'])}."
+        )
     if outcome == "too_little_data":
         reasons.append("These ranges neither show a drop firmly nor rule one out.")
     gain = performance["auc"]["random_split_gain"]

@@ -12,7 +12,7 @@ from dglsize.errors import InputError
 
 MAX_CLASSES = 100
 _MOST_NUMBERED_CLASSES = 20
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "–", "?"}
+_MISSING = {"", "na", "n/a", "nan", "null", "-", "–", "?"}
 _MEASUREMENT = re.compile(r"([<>]=?|[≤≥=~]?)\s*([-+−]?[.,]?\d[\d.,\s]*(?:[eE][-+]?\d+)?)")
 
 
@@ -48,7 +48,9 @@ def encode_labels(labels: Iterable[object]) -> tuple[np.ndarray, tuple[str, ...]
 
 
 def is_missing(label: object) -> bool:
-    return label is None or str(label).strip().casefold() in _MISSING
+    """Whether a cell is empty, says that it has no value, or holds a spreadsheet's error."""
+    text = str(label).strip().casefold()
+    return label is None or text in _MISSING or bool(re.fullmatch(r"#(n/a|[a-z/0]+[!?])", text))
 
 
 def is_measurement(labels: Collection[str]) -> bool:
@@ -65,10 +67,19 @@ class LabelReader:
     """
 
     def __init__(self, cells: Iterable[object], threshold: float | None, source: str) -> None:
-        values = {str(cell).strip() for cell in cells if not is_missing(cell)}
+        counts = Counter(str(cell).strip() for cell in cells if not is_missing(cell))
+        values = set(counts)
+        self._strays: set[str] = set()
         self.threshold = threshold
         if threshold is None:
-            _check_classes(values, source)
+            # A rare word among numbered classes is a remark, not one more class.
+            words = {value for value in values if label_key(value)[0]}
+            if (
+                len(values - words) > 1
+                and sum(map(counts.__getitem__, words)) < counts.total() / 10
+            ):
+                self._strays = words
+            _check_classes(values - self._strays, source)
             return
         if isinstance(threshold, bool) or not isinstance(threshold, Real) or math.isnan(threshold):
             raise InputError(f"The threshold must be a number, not {threshold!r}.")
@@ -81,6 +92,8 @@ class LabelReader:
         text = str(cell).strip()
         if is_missing(cell):
             raise InputError("no label")
+        if text in self._strays:
+            raise InputError(f"the label {text!r} is not a number, as the others are")
         if self.threshold is None:
             return text
         try:

@@ -54,6 +54,8 @@ def open_table(source: Path | pd.DataFrame, smiles_column: str | None = None) ->
         width = max(widths, key=lambda n: (widths[n], -n), default=1)
         width = max(width, min(max(widths, default=1), 2))  # room for a name
         return _below_header(source.name, partial(_words, lines, width), smiles_column)
+    if any("\0" in line for line in top):
+        raise InputError("It holds NUL characters, so it is not a text table.")
     dialect = clevercsv.Sniffer().sniff("".join(top), delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
     return _below_header(source.name, partial(_delimited, lines, separator), smiles_column)

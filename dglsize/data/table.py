@@ -24,7 +24,7 @@ def read_table(
     smiles = find_smiles(table, smiles_column)
     label = find_labels(table, label_column, smiles, numeric=threshold is not None)
     reader = LabelReader(
-        {row[label] for row in table}, threshold, f"Column {table.header[label]!r}"
+        (row[label] for row in table), threshold, f"Column {table.header[label]!r}"
     )
     titles = [title.casefold() for title in table.header]
     name = next((titles.index(title) for title in _NAME_TITLES if title in titles), None)

@@ -1,5 +1,6 @@
 """The reader of the TUDataset format."""
 
+import warnings
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,8 @@ def read_tu(
     sizes = np.bincount(owner)[1:]
     check_limits(len(sizes), sizes.max(initial=0))
     graph = simple_batch(sizes, *members.numbers(EDGES, columns=2).T - 1)
+    if not graph.num_edges():
+        warnings.warn(f"{name} has no edges. Is its {EDGES} file complete?", stacklevel=2)
     sources = {
         kind: partial(members.numbers, ending, whole=kind == "labels")
         for kind, ending in {"labels": NODE_LABELS, "attributes": NODE_ATTRIBUTES}.items()

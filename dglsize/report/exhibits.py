@@ -77,8 +77,9 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
             "Claims and verdicts",
             "Shifts are for BBBP, BACE and PROTEINS under the exact Wasserstein distance, ± their "
             "standard errors. Gains are points of F1, averaged over backbones and datasets, with "
-            "95% intervals. The last column applies the same rules, nulls included, to the distance "
-            "behind the paper's numbers.",
+            "95% intervals. A gain that does not hold is one whose interval excludes the paper's "
+            "value and does not lie above zero; a smaller gain may still exist. The last column "
+            "applies the same rules, nulls included, to the distance behind the paper's numbers.",
             _claims,
         ),
     },

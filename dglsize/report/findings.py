@@ -63,7 +63,7 @@ def _runs(records: Records) -> Iterator[str]:
         "SIA follows Eq. 4 as written; SIA (subgraph) follows the released code, which measures "
         "each neighbour's closeness inside the centre's subgraph."
     )
-    notes = records["class_counts"][["dataset", "notes"]].drop_duplicates()
+    notes = records["class_counts"][["dataset", "notes"]].dropna().drop_duplicates()
     yield from (markdown_text(f"{name}: {note}") for name, note in notes.to_numpy() if note)
 
     key = ["dataset", "backbone", "strategy", "test"]

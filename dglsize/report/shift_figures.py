@@ -69,13 +69,13 @@ def _label_sizes(ax: Axes, nodes: np.ndarray) -> None:
 
 def correlation(records: Records) -> Figure:
     datasets = records["distance_pairs"].groupby("dataset", sort=False)
-    figure, axes = panels(2, len(datasets), 3.1, 2.6)
+    figure, axes = panels(2, len(datasets), 3.1, 2.8)
     for column, (dataset, both) in zip(axes.T, datasets, strict=True):
         for ax, distance in zip(column, PAPER_DISTANCE_FIRST, strict=True):
             pairs = where(both, distance=distance)
             fit = where(records["correlation"], dataset=dataset, distance=distance).iloc[0]
             ax.scatter(pairs["closeness"], pairs["eigenvalue"], 9, BLUE, alpha=0.6, linewidths=0)
             r, null = number(fit["r"], 2), number(fit["null_r"], 2)
-            ax.set_title(f"{dataset}, {distance}: r = {r} (null {null})")
+            ax.set_title(f"{dataset}, {distance}\nr = {r} (null {null})")
             ax.set(xlabel="closeness distance", ylabel="eigenvalue distance")
     return figure

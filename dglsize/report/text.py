@@ -32,7 +32,7 @@ def number(value: float, decimals: int = 1, signed: bool = False) -> str:
     """
     if math.isnan(value):
         return "n/a"
-    return f"{round(value, decimals) + 0.0:{'+' * signed}.{decimals}f}".replace("-", "−")
+    return f"{round(float(value), decimals) + 0.0:{'+' * signed}.{decimals}f}".replace("-", "−")
 
 
 def inert_cell(value: object) -> object:

@@ -83,7 +83,7 @@ def test_the_command_end_to_end_with_awkward_names(tmp_path, monkeypatch, capsys
     assert "<script" not in page
     assert "&lt;script&gt;alert(1)" in page
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
-    assert page.count("image/svg+xml") == len(results["worst"]) + 4
+    assert page.count("image/svg+xml") == len(results["worst"]) + 3
 
     assert main(shlex.split(results["remedies"]["command"])[1:]) == 0
     assert main(["predict", "model.npz", "<script> {x}.csv", "--out", "out.csv"]) == 0

@@ -111,6 +111,12 @@ def test_bad_rows_are_reported_and_shift_no_others(read):
         assert cause in rejected.reason
 
 
+def test_remarks_and_spreadsheet_errors_are_not_classes(read):
+    labels = ["#DIV/0!", "about 1", *"01" * 10]
+    dataset = read("smiles,y\n" + "".join(f"CC,{label}\n" for label in labels))
+    assert (dataset.class_counts(), len(dataset.rejected)) == ({"0": 10, "1": 10}, 2)
+
+
 def test_a_broken_sdf_record_keeps_its_place(read):
     dataset = read(sdf().replace(" Na ", " ?? "), "data.sdf")
     assert ([each.row for each in dataset.rejected], len(dataset)) == ([3], 5)
@@ -155,6 +161,7 @@ def test_a_threshold_divides_a_numeric_endpoint(read, values):
         ('smiles,y\nCC,0\n"CO,1\nCN,0\n', {}, "Line 3 has a quote"),
         ("smiles,y\n", {}, "no rows"),
         ("", {}, "empty"),
+        ("smiles,y\nC\0C,1\n", {}, "NUL"),
         ("smiles,y\nxx,1\n", {}, "No row can be used"),
     ],
 )
