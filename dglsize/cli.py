@@ -95,10 +95,10 @@ def _audit(options: Options) -> str:
     results = (out / "audit.json").read_text()
     if as_json:
         return results
-    verdict = json.loads(results)["verdict"]
-    return "\n".join(
-        [verdict["headline"], *verdict["reasons"], f"The report is {out / 'report.html'}"]
-    )
+    verdict, data = (json.loads(results)[part] for part in ("verdict", "data"))
+    rejected = [f"{len(data['rejected']):,} rows were left out."] if data["rejected"] else []
+    lines = verdict["headline"], *verdict["reasons"], *rejected, *data["notes"]
+    return "\n".join([*lines, f"The report is {out / 'report.html'}"])
 
 
 def _reproduce(options: Options) -> str:

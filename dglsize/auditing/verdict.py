@@ -112,7 +112,8 @@ def _evidence(performance: dict[str, Any], outcome: str, words: Words) -> list[s
     if sum(row["side"] == "target" for row in performance["by_size"]) > 1:
         reasons.append(
             f"At the far end, from {farthest['min_nodes']} to {farthest['max_nodes']} "
-            f"{words.nodes}, the AUC is {plain(farthest['auc'])}."
+            f"{words.nodes}, the AUC is {plain(farthest['auc'])}: a change of "
+            f"{plain(_negated(farthest['drop']), signed=True)}."
         )
     if outcome == "too_little_data":
         reasons.append("These ranges neither show a drop firmly nor rule one out.")
