@@ -23,3 +23,14 @@ def test_python_examples_run(name, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readmes_findings_are_the_reports_numbers():
+    def numbers(text):
+        return set(re.findall(r"−?\d+(?:\.\d+)?", text))
+
+    readme = (ROOT / "README.md").read_text("utf-8")
+    findings = readme.split("## Findings")[1].split("##")[0]
+    claims, _, rest = (ROOT / "paper/report.md").read_text("utf-8").partition("## What shifts")
+    prose = [line for line in rest.splitlines() if not line.startswith("|")]
+    assert numbers(findings) <= numbers(claims + "\n".join(prose))
