@@ -12,7 +12,8 @@ from dglsize.errors import InputError
 
 MAX_CLASSES = 100
 _MOST_NUMBERED_CLASSES = 20
-_MISSING = {"", "na", "n/a", "nan", "null", "-", "–", "?"}
+_MISSING = {"", "na", "n/a", "nan", "null", "?"}
+_DASHES = {"-", "–", "−"}
 _MEASUREMENT = re.compile(r"([<>]=?|[≤≥=~]?)\s*([-+−]?[.,]?\d[\d.,\s]*(?:[eE][-+]?\d+)?)")
 
 
@@ -68,17 +69,13 @@ class LabelReader:
 
     def __init__(self, cells: Iterable[object], threshold: float | None, source: str) -> None:
         counts = Counter(str(cell).strip() for cell in cells if not is_missing(cell))
-        values = set(counts)
+        # A dash is a class beside "+", and otherwise stands for no value.
+        self._dashes = set() if "+" in counts else _DASHES
+        values = set(counts) - self._dashes
         self._strays: set[str] = set()
         self.threshold = threshold
         if threshold is None:
-            # A rare word among numbered classes is a remark, not one more class.
-            words = {value for value in values if label_key(value)[0]}
-            if (
-                len(values - words) > 1
-                and sum(map(counts.__getitem__, words)) < counts.total() / 10
-            ):
-                self._strays = words
+            self._strays = _remarks(Counter({value: counts[value] for value in values}))
             _check_classes(values - self._strays, source)
             return
         if isinstance(threshold, bool) or not isinstance(threshold, Real) or math.isnan(threshold):
@@ -90,7 +87,7 @@ class LabelReader:
     def __call__(self, cell: object) -> str:
         """The cell's label. If it has none, the error says why."""
         text = str(cell).strip()
-        if is_missing(cell):
+        if is_missing(cell) or text in self._dashes:
             raise InputError("no label")
         if text in self._strays:
             raise InputError(f"the label {text!r} is not a number, as the others are")
@@ -109,6 +106,13 @@ class LabelReader:
         if qualifier[:1] in (("<", "≤") if above else (">", "≥")):
             raise InputError(f"the label {text!r} could lie on either side of the threshold")
         return f"{'>=' if above else '<'}{self.threshold:.15g}"
+
+
+def _remarks(counts: Counter[str]) -> set[str]:
+    """Rare words among numbered classes, which are remarks and not further classes."""
+    words = {value for value in counts if label_key(value)[0]}
+    rare = sum(counts[word] for word in words) < counts.total() / 10
+    return words if rare and len(counts) - len(words) > 1 else set()
 
 
 def _check_classes(values: set[str], source: str) -> None:

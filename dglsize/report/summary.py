@@ -22,4 +22,6 @@ def summarize(runs: pd.DataFrame) -> str:
     heading = (
         f"{runs['dataset'].iloc[0]}: mean ± SD over {runs['seed'].nunique()} seeds, in percent"
     )
+    if len(classes := list(runs["class_counts"].iloc[0])) == 2:
+        heading += f"; the positive class is {classes[1]}"
     return f"{heading}\n{table.reset_index().to_string(index=False)}"

@@ -117,6 +117,17 @@ def test_remarks_and_spreadsheet_errors_are_not_classes(read):
     assert (dataset.class_counts(), len(dataset.rejected)) == ({"0": 10, "1": 10}, 2)
 
 
+def test_a_dash_is_a_class_only_beside_a_plus(read):
+    assert read("smiles,y\nCC,+\nCO,-\nCN,-\n").class_counts() == {"+": 1, "-": 2}
+    assert read("smiles,y\nCC,1\nCO,0\nCN,-\n").rejected == ((3, "no label"),)
+
+
+def test_commas_in_names_do_not_pass_for_the_separator(read):
+    rows = [(f"1,2,{n}-tri, salt", smiles, label) for n, (_, smiles, label) in enumerate(ROWS)]
+    for separator in ";\t":
+        assert read(text(separator, rows=rows)).checksum == read(text()).checksum
+
+
 def test_a_broken_sdf_record_keeps_its_place(read):
     dataset = read(sdf().replace(" Na ", " ?? "), "data.sdf")
     assert ([each.row for each in dataset.rejected], len(dataset)) == ([3], 5)
