@@ -16,8 +16,14 @@ NAMES = ["=1+1", "<script>", "a|b_$x$ 5%", "'quoted", "NA", "007", "-1", "[x](y)
 def test_the_committed_report_is_what_the_committed_records_give(tmp_path):
     shutil.copytree(PAPER / "records", tmp_path / "records")
     write_report(tmp_path)
-    for made in [tmp_path / "report.md", *(tmp_path / "tables").iterdir()]:
-        assert made.read_bytes() == (PAPER / made.relative_to(tmp_path)).read_bytes(), made.name
+    texts = (
+        path.relative_to(tmp_path)
+        for path in [tmp_path / "report.md", *(tmp_path / "tables").iterdir()]
+    )
+    outdated = [
+        str(name) for name in texts if (tmp_path / name).read_bytes() != (PAPER / name).read_bytes()
+    ]
+    assert not outdated, "run `make paper`"
     made, committed = (
         {path.name for path in (root / "figures").iterdir()} for root in (tmp_path, PAPER)
     )
