@@ -19,9 +19,9 @@ PROFILES: dict[str, dict[str, Any]] = {
     "quick": {
         "datasets": ["BACE", "MUTAG"],
         "sample": True,
-        "null_draws": 3,
+        "null_draws": 2,
         "seeds": 2,
-        "epochs": 12,
+        "epochs": 6,
         "published_splits": False,
     },
 }

@@ -58,7 +58,7 @@ def _runs(records: Records) -> Iterator[str]:
     yield (
         f'There are {len(main)} runs on the split "{markdown_text(main["split"].iloc[0])}", and '
         f"{extra or 'none'} on the published splits; {every['diverged'].sum() or 'none'} diverged. "
-        f"They took {number(every['seconds'].sum() / 60, 0)} minutes of processor time "
+        f"They took {number(every['seconds'].sum() / 60, 0)} minutes of worker time "
         f"({markdown_text(first['hardware'])}, torch {first['torch']}, DGL {first['dgl']}). "
         "SIA follows Eq. 4 as written; SIA (subgraph) follows the released code, which measures "
         "each neighbour's closeness inside the centre's subgraph."

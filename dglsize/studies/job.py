@@ -46,14 +46,14 @@ class Job:
     device: torch.device
 
     def run(self, on_epoch: Callable[[int], None] | None = None) -> list[Outcome]:
-        start = time.process_time()
+        start = time.perf_counter()
         seeds, splits, epochs = zip(*self.runs, strict=True)
         parts = np.stack(epochs), np.stack([split["val"] for split in splits])
         gpus = [self.device] if self.device.type == "cuda" else []
         with one_thread(), torch.random.fork_rng(gpus):
             data, models = self.data.to(self.device), [self._model(seed) for seed in seeds]
             histories = fit(models, seeds, data, self.labels, *parts, self.schedule, on_epoch)
-            seconds_per_epoch = (time.process_time() - start) / sum(h.epochs for h in histories)
+            seconds_per_epoch = (time.perf_counter() - start) / sum(h.epochs for h in histories)
             return [
                 self._outcome(model, history, split, data, seconds_per_epoch)
                 for model, history, split in zip(models, histories, splits, strict=True)
