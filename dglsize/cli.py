@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import sys
 import warnings
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"dglsize: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        logging.disable()  # else asyncio logs the traceback of a notebook's interrupted cell
         print("dglsize: interrupted; finished runs are kept.", file=sys.stderr)
         return 130
     print(result)
