@@ -14,19 +14,20 @@ from sklearn.linear_model import LogisticRegression
 import dglsize
 from dglsize.auditing import page
 from dglsize.auditing.bootstrap import Bootstrap, Estimate, estimate
-from dglsize.auditing.cohort import Cohort, draw_cohort, median_cutoff
+from dglsize.auditing.cohort import LEAST_PER_CLASS, Cohort, draw_cohort, median_cutoff
 from dglsize.auditing.experiment import Experiment
 from dglsize.auditing.verdict import Words, advise, judge
 from dglsize.data import Split, load
 from dglsize.data.dataset import subset
-from dglsize.data.duplicates import compound_groups, count_duplicates, representatives
+from dglsize.data.duplicates import compound_groups, conflicting, count_duplicates, representatives
 from dglsize.data.features import ATOMS
 from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.shift import size_shift
 from dglsize.storage import atomic_write
+from dglsize.studies.grid import BackboneChoice
 from dglsize.studies.strategies import Strategy
-from dglsize.studies.study import BackboneChoice, plan
+from dglsize.studies.study import plan
 from dglsize.training.trainer import Schedule
 
 FORMAT_VERSION = 1
@@ -178,8 +179,7 @@ class Audit:
                     "max": int(sizes.max()),
                 }
             )
-        conflicts = (group for group in self._groups if len(set(dataset.labels[group])) > 1)
-        rows = dataset.rows
+        conflicts, rows = conflicting(dataset, self._groups), dataset.rows
         return (
             dataset.describe()
             | count_duplicates(dataset, self._groups)
@@ -197,7 +197,7 @@ class Audit:
     def _size_alone(self) -> Estimate:
         """The AUC of a logistic regression on log size, over all distinct graphs."""
         labels = np.unique(self._dataset.labels[self._distinct], return_inverse=True)[1]
-        if labels.max() == 0 or np.sort(np.bincount(labels))[-2] < 10:
+        if labels.max() == 0 or np.sort(np.bincount(labels))[-2] < LEAST_PER_CLASS:
             return estimate(np.full(2, np.nan))
         log_size = np.log(self._dataset.sizes[self._distinct])[:, None]
         predictions = LogisticRegression().fit(log_size, labels).predict_proba(log_size)

@@ -20,11 +20,16 @@ def compound_groups(dataset: Dataset) -> list[list[int]]:
     return _groups(parent_smiles(molecule.smiles) for molecule in dataset.molecules)
 
 
+def conflicting(dataset: Dataset, groups: list[list[int]]) -> list[list[int]]:
+    """The groups whose labels disagree."""
+    return [group for group in groups if len(set(dataset.labels[group])) > 1]
+
+
 def count_duplicates(dataset: Dataset, groups: list[list[int]]) -> dict[str, int]:
     """How often the dataset repeats or contradicts itself."""
     counts = {
         "duplicates": len(dataset) - len(groups),
-        "conflicting_labels": sum(len(set(dataset.labels[group])) > 1 for group in groups),
+        "conflicting_labels": len(conflicting(dataset, groups)),
     }
     if smiles := [molecule.smiles for molecule in dataset.molecules]:
         counts["salts"] = sum("." in each for each in smiles)

@@ -31,6 +31,8 @@ from dglsize.transforms.base import Transform
 _SEEDS_PER_STACK = {"cpu": 5, "cuda": 32}
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
+BackboneChoice = str | Callable[[int], nn.Module]
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:
@@ -38,7 +40,7 @@ class Cell:
 
     dataset: Dataset
     split: Split
-    backbone: str | Callable[[int], nn.Module]
+    backbone: BackboneChoice
     strategy: Strategy
     schedule: Schedule
     device: torch.device

@@ -1,7 +1,7 @@
 """From settings to a tidy table of runs."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from dglsize.data.duplicates import compound_groups
 from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.nn.backbones import BACKBONES
-from dglsize.studies.grid import Cell, run_grid
+from dglsize.studies.grid import BackboneChoice, Cell, run_grid
 from dglsize.studies.protocol import default_split, protocol_for
 from dglsize.studies.saving import check_saving, save_ensemble
 from dglsize.studies.store import Record
@@ -23,8 +23,6 @@ from dglsize.studies.strategies import Strategy, built_in_strategy
 from dglsize.training.hardware import find_device
 from dglsize.training.metrics import score
 from dglsize.training.trainer import Schedule
-
-BackboneChoice = str | Callable[[int], nn.Module]
 
 
 def train(
