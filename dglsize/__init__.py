@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from dglsize.auditing import audit
     from dglsize.data import load
     from dglsize.prediction import predict
-    from dglsize.studies import Strategy, train
+    from dglsize.studies import Strategy, compare_rewirings, train
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Strategy", "audit", "load", "predict", "train"]
+__all__ = ["InputError", "Strategy", "audit", "compare_rewirings", "load", "predict", "train"]
 _HOMES = {
     "Strategy": "studies",
     "audit": "auditing",
+    "compare_rewirings": "studies",
     "load": "data",
     "predict": "prediction",
     "train": "studies",

@@ -233,3 +233,4 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
 def _add_hardware(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="cpu (default) or cuda")
     parser.add_argument("--jobs", type=int, metavar="N", help="workers (default: one a core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="train on this Dask cluster instead")

@@ -1,7 +1,7 @@
 """The one error that bad input raises, and the checks that many entry points share."""
 
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -26,3 +26,10 @@ def whole_number(value: object, what: str, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
+
+
+def share(value: object, what: str) -> float:
+    """Return `value` as a float, if it is at least 0 and below 1."""
+    if not isinstance(value, Real) or not 0 <= float(value) < 1:
+        raise InputError(f"{what} must be at least 0 and below 1, not {value!r}.")
+    return float(value)

@@ -4,12 +4,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from dglsize.errors import choose, whole_number
+from dglsize.errors import choose
 from dglsize.notebook import listed, load_datasets
 from dglsize.report.document import write_report
 from dglsize.runner import environment, parameters_of, run_notebook
 from dglsize.studies.protocol import PAPER
-from dglsize.training.hardware import find_device
+from dglsize.studies.workers import Workers
+from dglsize.training.hardware import parse_device
 
 NOTEBOOKS = ("01_spectral_shift", "02_observations", "03_sia_results")
 
@@ -33,17 +34,18 @@ def reproduce(
     datasets: str | None = None,
     jobs: int | None = None,
     device: str = "cpu",
+    scheduler: str | None = None,
 ) -> Path:
     """Rebuild a profile's records, figures and tables in `out`. Returns the report's path."""
     profile = choose(profile, PROFILES, "profile")
     parameters = PROFILES[profile] | {"out": str(out), "jobs": jobs, "device": device}
+    parameters["scheduler"] = scheduler
     if datasets:
         parameters["datasets"] = listed(datasets)
     bundled_only = profile == "quick" and not datasets
     with environment(**({"DGLSIZE_MIRROR": ""} if bundled_only else {})):
         # Whatever can fail at once should, before any output is touched.
-        find_device(device)
-        whole_number(1 if jobs is None else jobs, "jobs")
+        Workers(jobs, scheduler).check(parse_device(device))
         load_datasets(parameters["datasets"])
         runs = dict.fromkeys(NOTEBOOKS, parameters)
         if bundled_only:  # the quick profile shows every notebook at work

@@ -33,6 +33,7 @@ split_file = None  # a JSON split; with several datasets, a path such as "splits
 published_splits = True  # also train GCN on the published splits, if the mirror has them
 device = "cpu"
 jobs = None  # None takes all cores
+scheduler = None  # a Dask address, such as "tcp://head:8786", to train there
 out = "build/lab"  # where the records, figures and tables go
 sample = False  # marks the output as coming from a shortened protocol
 
@@ -40,7 +41,8 @@ sample = False  # marks the output as coming from a shortened protocol
 from dglsize.notebook import check_parameters, listed, load_datasets, parsed
 from dglsize.report.output import Output
 from dglsize.studies.sia_study import count_classes, run_controls, run_models, split_datasets
-from dglsize.training.trainer import Schedule
+from dglsize.studies.workers import Workers
+from dglsize.training.stopping import Schedule
 
 check_parameters()
 schedule = Schedule(epochs, patience, batch_size, learning_rate)
@@ -80,7 +82,7 @@ runs = run_models(
     hops=parsed(hops),
     sagpool_thresholds=listed(sagpool_thresholds),
     device=device,
-    jobs=parsed(jobs),
+    workers=Workers(parsed(jobs), scheduler),
 )
 counts, controls = count_classes(problems, split_seed), run_controls(problems)
 output.save(runs=runs, class_counts=counts, controls=controls)

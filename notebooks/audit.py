@@ -32,6 +32,7 @@ epochs = 200
 patience = 50
 device = "cpu"
 jobs = None  # None takes all cores
+scheduler = None  # a Dask address, such as "tcp://head:8786", to train there
 out = "build/audit"
 
 # %%
@@ -56,6 +57,7 @@ audit = Audit(
     patience=patience,
     device=device,
     jobs=parsed(jobs),
+    scheduler=scheduler,
 )
 
 # %% [markdown]

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import dglsize
+from dglsize.nn import dispatch
 
 MIRROR = os.environ.get("DGLSIZE_MIRROR")
 torch.set_num_threads(1)
@@ -38,3 +39,11 @@ def float64():
     torch.set_default_dtype(torch.float64)
     yield
     torch.set_default_dtype(torch.float32)
+
+
+@pytest.fixture(params=["kernels", "torch operators"])
+def implementation(request, monkeypatch, float64):
+    """The compiled loops of a CPU, and on the CPU too, the operators that a GPU runs."""
+    if request.param != "kernels":
+        monkeypatch.setattr(dispatch, "has_kernel", lambda x: False)
+    torch.manual_seed(0)

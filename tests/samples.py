@@ -6,9 +6,11 @@ import zipfile
 import dgl
 import networkx as nx
 import torch
+from torch.testing import assert_close
 
 from dglsize.nn import Classifier
 from dglsize.nn.backbones import BACKBONES
+from dglsize.studies.rewirings import METHODS, Architecture, RewiredStrategy
 from dglsize.studies.strategies import built_in_strategy
 from dglsize.transforms import SpectralSupports
 
@@ -67,3 +69,30 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def shaken(model):
+    """Biases start at zero, where a wrong one would not show."""
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter += 0.1 * torch.randn_like(parameter)
+    return model
+
+
+def assert_same_function(ours, theirs, model, x):
+    assert_close(ours, theirs)
+    direction, leaves = torch.randn_like(ours), [x, *model.parameters()]
+    gradients = [torch.autograd.grad(out, leaves, direction) for out in (ours, theirs)]
+    assert_close(*gradients)
+    assert all(gradient.abs().max() > 0 for gradient in gradients[0])
+
+
+def rewired_model_and_data(backbone, rewiring, seed=0, **architecture):
+    torch.manual_seed(seed)
+    method = METHODS[rewiring]
+    strategy = RewiredStrategy(
+        rewiring, wiring=method.wiring, architecture=Architecture(width=16, **architecture)
+    )
+    graph = dgl.batch(graphs(0) + graphs(1))
+    graph = method.transform(graph) if method.transform else graph
+    return strategy.model(backbone, FEATURES, 2), strategy.prepared(graph, backbone)

@@ -25,10 +25,11 @@ from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.shift import size_shift
 from dglsize.storage import atomic_write
-from dglsize.studies.grid import BackboneChoice
-from dglsize.studies.strategies import Strategy
+from dglsize.studies.strategies import BackboneChoice, Strategy
 from dglsize.studies.study import plan
-from dglsize.training.trainer import Schedule
+from dglsize.studies.workers import Workers
+from dglsize.training.hardware import parse_device
+from dglsize.training.stopping import Schedule
 
 FORMAT_VERSION = 1
 DIRECTIONS = {"small-to-large": ("small", "large"), "large-to-small": ("large", "small")}
@@ -60,7 +61,7 @@ class Audit:
             and, for a built-in backbone, sagpool.
         max_graphs: a larger dataset is subsampled.
         seed: of the sample, the folds, the models and the intervals.
-        epochs, patience, device, jobs: as in `dglsize.train`.
+        epochs, patience, device, jobs, scheduler: as in `dglsize.train`.
         **reading: options of `dglsize.load`.
     """
 
@@ -78,13 +79,15 @@ class Audit:
         patience: int = 50,
         device: str = "cpu",
         jobs: int | None = None,
+        scheduler: Any = None,
         **reading: Any,
     ) -> None:
         self._direction = choose(direction, DIRECTIONS, "direction")
         self._cutoff = None if cutoff is None else whole_number(cutoff, "cutoff")
         self._max_graphs = whole_number(max_graphs, "max_graphs")
         self._seed = whole_number(seed, "seed", least=0)
-        self._jobs = None if jobs is None else whole_number(jobs, "jobs")
+        self._workers = Workers(jobs, scheduler)
+        self._workers.check(parse_device(device))
         schedule = Schedule(epochs, patience)
         self._source, self._reading = data, reading
         self._dataset = dataset = load(data, **reading)
@@ -162,7 +165,9 @@ class Audit:
     def _experiment(self) -> Experiment | None:
         dataset, is_source = self._cohort.dataset, self._cohort.is_source
         return (
-            Experiment(dataset, is_source, self._cells, self._jobs, self._seed) if dataset else None
+            Experiment(dataset, is_source, self._cells, self._workers, self._seed)
+            if dataset
+            else None
         )
 
     @cached_property

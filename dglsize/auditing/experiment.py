@@ -12,8 +12,10 @@ from dglsize.auditing import cohort
 from dglsize.auditing.bootstrap import Bootstrap, estimate
 from dglsize.data import Dataset, Split
 from dglsize.errors import InputError
+from dglsize.studies.cell import Cell
 from dglsize.studies.controls import control_probabilities
-from dglsize.studies.grid import Cell, run_grid
+from dglsize.studies.grid import run_grid
+from dglsize.studies.workers import Workers
 from dglsize.transforms import LocalCloseness
 
 _LEAST_PER_CLASS_IN_A_BIN = 5
@@ -33,7 +35,7 @@ class Experiment:
         dataset: Dataset,
         is_source: np.ndarray,
         cells: Sequence[Cell],
-        jobs: int | None,
+        workers: Workers,
         seed: int,
     ) -> None:
         self.dataset, self.source, self.target, self.seed = dataset, is_source, ~is_source, seed
@@ -45,7 +47,7 @@ class Experiment:
             for cell, folds in arms
             for fold, split in enumerate(folds)
         ]
-        records = run_grid(runs, jobs)
+        records = run_grid(runs, workers)
         by_arm = [records[i : i + cohort.FOLDS] for i in range(0, len(records), cohort.FOLDS)]
         self.random, *trained = (
             self._held_out(folds, [record["tests"]["test"]["probabilities"] for record in arm])

@@ -91,7 +91,9 @@ class Dataset:
         """A SHA-256 of the graphs, features and classes, whatever file they came from."""
         digest = hashlib.sha256()
         features = self.graph.ndata["feat"].numpy()
-        for array in (self.sizes, *endpoints(self.graph), features, self.labels):
+        fields = (self.graph.edata, "alternate"), (self.graph.ndata, "added")
+        marks = [data[name].numpy() for data, name in fields if name in data]  # of a rewiring
+        for array in (self.sizes, *endpoints(self.graph), features, self.labels, *marks):
             digest.update(f"{array.dtype}{array.shape}".encode())
             digest.update(array.tobytes())
         return digest.hexdigest()

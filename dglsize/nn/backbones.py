@@ -5,6 +5,7 @@ They add self-loops themselves. Their defaults are the settings of the size-gene
 
 from collections.abc import Callable, Iterable
 from itertools import zip_longest
+from typing import ClassVar
 
 import dgl
 from torch import Tensor, nn
@@ -12,21 +13,21 @@ from torch import Tensor, nn
 from dglsize.errors import InputError, whole_number
 from dglsize.nn import layers
 from dglsize.nn.batch import Batch
+from dglsize.transforms import SpectralSupports
+from dglsize.transforms.base import Transform
 
 
 class Backbone(nn.Module):
-    """Layers of one output width, `out_features`."""
+    """Layers of one output width, `out_features`. Its graphs must have been through `needs`."""
 
-    def __init__(
-        self, layer: Callable[[int], nn.Module], in_features: int, out_features: int, depth: int
-    ) -> None:
+    needs: ClassVar[Transform | None] = None
+
+    def __init__(self, layers: Iterable[nn.Module], out_features: int) -> None:
         super().__init__()
-        widths = [in_features] + [out_features] * (whole_number(depth, "depth") - 1)
-        self.layers = nn.ModuleList(layer(width) for width in widths)
-        self.out_features = out_features
+        self.layers, self.out_features = nn.ModuleList(layers), out_features
 
     def forward(self, graph: dgl.DGLGraph | Batch, features: Tensor) -> Tensor:
-        return self.pooled(Batch.of(graph), features, ())[1]
+        return self.pooled(Batch.of(graph, features), features, ())[1]
 
     def embed(self, batch: Batch, features: Tensor) -> Tensor:
         """The first layer's input."""
@@ -44,25 +45,33 @@ class Backbone(nn.Module):
         return batch, x
 
 
+def input_widths(in_features: int, width: int, depth: int) -> list[int]:
+    """The input width of each layer."""
+    return [in_features] + [width] * (whole_number(depth, "depth") - 1)
+
+
 class MLP(Backbone):
     """A perceptron applied to each node alone."""
 
     def __init__(self, in_features: int, *, width: int = 64, depth: int = 3) -> None:
-        super().__init__(lambda inputs: layers.MLPLayer(inputs, width), in_features, width, depth)
+        widths = input_widths(in_features, width, depth)
+        super().__init__((layers.MLPLayer(inputs, width) for inputs in widths), width)
 
 
 class GCN(Backbone):
     """The graph convolutional network of Kipf and Welling."""
 
     def __init__(self, in_features: int, *, width: int = 64, depth: int = 3) -> None:
-        super().__init__(lambda inputs: layers.GCNLayer(inputs, width), in_features, width, depth)
+        widths = input_widths(in_features, width, depth)
+        super().__init__((layers.GCNLayer(inputs, width) for inputs in widths), width)
 
 
 class GIN(Backbone):
     """The graph isomorphism network of Xu et al., with one linear map a layer."""
 
     def __init__(self, in_features: int, *, width: int = 64, depth: int = 3) -> None:
-        super().__init__(lambda inputs: layers.GINLayer(inputs, width), in_features, width, depth)
+        widths = input_widths(in_features, width, depth)
+        super().__init__((layers.GINLayer(inputs, width) for inputs in widths), width)
 
 
 class GAT(Backbone):
@@ -73,9 +82,8 @@ class GAT(Backbone):
     ) -> None:
         if width % whole_number(heads, "heads"):
             raise InputError(f"A width of {width} cannot be shared by {heads} heads.")
-        super().__init__(
-            lambda inputs: layers.GATLayer(inputs, width, heads), in_features, width, depth
-        )
+        widths = input_widths(in_features, width, depth)
+        super().__init__((layers.GATLayer(inputs, width, heads) for inputs in widths), width)
 
 
 class FAGCN(Backbone):
@@ -84,7 +92,8 @@ class FAGCN(Backbone):
     def __init__(
         self, in_features: int, *, width: int = 64, depth: int = 3, epsilon: float = 0.1
     ) -> None:
-        super().__init__(lambda _: layers.FAGCNLayer(width, epsilon), width, width, depth)
+        widths = input_widths(width, width, depth)
+        super().__init__((layers.FAGCNLayer(inputs, epsilon) for inputs in widths), width)
         self.embedding = layers.Linear(in_features, width)
 
     def embed(self, batch: Batch, features: Tensor) -> Tensor:
@@ -97,18 +106,16 @@ class GNNML3(Backbone):
     A third of `width` holds the element-wise product, the rest the convolution.
     """
 
+    needs = SpectralSupports()
+
     def __init__(
         self, in_features: int, *, width: int = 48, depth: int = 3, frequencies: int = 5
     ) -> None:
-        gated = width // 3
-        super().__init__(
-            lambda inputs: layers.GNNML3Layer(inputs, width - gated, gated, frequencies + 1),
-            in_features,
-            width,
-            depth,
-        )
+        widths, gated = input_widths(in_features, width, depth), width // 3
+        shape = width - gated, gated, frequencies + 1
+        super().__init__((layers.GNNML3Layer(inputs, *shape) for inputs in widths), width)
 
 
-BACKBONES: dict[str, Callable[[int], Backbone]] = {
+BACKBONES: dict[str, Callable[..., Backbone]] = {
     backbone.__name__.lower(): backbone for backbone in (MLP, GCN, GIN, GAT, FAGCN, GNNML3)
 }

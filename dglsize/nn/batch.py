@@ -1,8 +1,7 @@
-"""Graphs packed into CSR arrays, from which batches are cut by index arithmetic."""
+"""Graphs as the layers see them: flat arrays, on the device of their features."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,148 +10,146 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dglsize.data.graphs import endpoints, node_counts, offsets, ranges
+from dglsize.data.graphs import endpoints, node_counts
 from dglsize.errors import InputError
-
-
-@dataclass(eq=False)
-class Segments:
-    """Consecutive rows in groups: nodes by graph, or edges by destination. None is empty."""
-
-    counts: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.counts)
-
-    @cached_property
-    def bounds(self) -> np.ndarray:
-        return offsets(self.counts)
-
-    @cached_property
-    def owner(self) -> np.ndarray:
-        """Each row's group."""
-        return np.repeat(np.arange(len(self)), self.counts)
+from dglsize.nn import dispatch
+from dglsize.nn.segments import Segments
 
 
 @dataclass(eq=False)
 class Batch:
     """Graphs with one self-loop a node, and their edges sorted by destination.
 
-    The structure stays on the host, where it decides shapes; the data may be on any device.
-    The graphs of stacked runs follow one another, and `graph_runs` says where each run's start.
+    The graphs of stacked runs follow one another; the three `_runs` say which rows are whose.
+
+    Attributes:
+        alternate: other edges on the same nodes, for the layers that take turns.
+        complete: the layers are to ignore the edges, and join all nodes of each graph.
+        noise: for each run, the key of this step's random numbers.
     """
 
     graphs: Segments
     neighbours: Segments
-    src: np.ndarray
-    graph_runs: np.ndarray
+    src: Tensor
+    dst: Tensor
+    graph_runs: Segments
+    node_runs: Segments
+    edge_runs: Segments
     ndata: dict[str, Tensor] = field(default_factory=dict)
     edata: dict[str, Tensor] = field(default_factory=dict)
+    alternate: Batch | None = None
+    complete: bool = False
+    noise: Tensor | None = None
 
     @classmethod
-    def of(cls, graph: dgl.DGLGraph | Batch) -> Batch:
-        """Pack a DGL graph or batch, with its node data.
+    def of(cls, graph: dgl.DGLGraph | Batch, like: Tensor | None = None) -> Batch:
+        """Pack a DGL graph or batch with its node data, on the device of `like` if given.
 
         Of the edge data only the spectral supports stay; their diagonal goes to the self-loops.
+        Edges marked in `edata["alternate"]` form the alternate graph.
         """
         if isinstance(graph, Batch):
             return graph
-        sizes = node_counts(graph)
-        if sizes.min() < 1:
+        if (sizes := node_counts(graph)).min() < 1:
             raise InputError(f"Graph {sizes.argmin()} of the batch has no nodes.")
-        src, dst = endpoints(graph)
-        nodes = np.arange(graph.num_nodes())
-        kept = np.flatnonzero(np.append(src != dst, np.ones(len(nodes), bool)))
-        src, dst = np.append(src, nodes), np.append(dst, nodes)
-        order = kept[np.argsort(dst[kept], kind="stable")]
-        ndata, edata = dict(graph.ndata), {}
+        ndata, alternate = dict(graph.ndata), None
+        main = np.ones(graph.num_edges(), bool)
+        if "alternate" in graph.edata:
+            main = ~graph.edata["alternate"].bool().cpu().numpy()
+            alternate = cls._of_edges(graph, ~main)[0]
+        batch, order = cls._of_edges(graph, main)
         if "supports" in graph.edata and "supports" in ndata:
             entries = torch.cat([graph.edata["supports"], ndata.pop("supports")])
-            edata["supports"] = _rows(entries, order)
-        degrees = Segments(np.bincount(dst[order]))
-        return cls(Segments(sizes), degrees, src[order], np.array([0, len(sizes)]), ndata, edata)
+            batch.edata["supports"] = entries[order]
+        batch = replace(batch, ndata=ndata, alternate=alternate)
+        return batch.to(graph.device if like is None else like.device)
+
+    @classmethod
+    def _of_edges(cls, graph: dgl.DGLGraph, chosen: np.ndarray) -> tuple[Batch, Tensor]:
+        """The structure of the chosen edges, and their places among all edges and then loops."""
+        (src, dst), nodes = endpoints(graph), np.arange(graph.num_nodes())
+        kept = np.flatnonzero(np.append(chosen & (src != dst), np.ones(len(nodes), bool)))
+        src, dst = np.append(src, nodes), np.append(dst, nodes)
+        order = kept[np.argsort(dst[kept], kind="stable")]
+        groups = Segments.of(node_counts(graph)), Segments.of(np.bincount(dst[order]))
+        one_run = (Segments.of(np.array([n])) for n in (graph.batch_size, len(nodes), len(order)))
+        ends = torch.from_numpy(src[order]), torch.from_numpy(dst[order])
+        return cls(*groups, *ends, *one_run), torch.from_numpy(order)  # type: ignore[arg-type]
 
     def to_dgl(self) -> dgl.DGLGraph:
         """The same graphs, self-loops included, for modules written with `dgl.nn`."""
-        pair = torch.from_numpy(self.src), torch.from_numpy(self.dst)
-        graph = dgl.graph(pair, num_nodes=len(self.neighbours))
-        graph.set_batch_num_nodes(torch.from_numpy(self.graphs.counts))
-        graph.set_batch_num_edges(torch.from_numpy(np.diff(self._edge_bounds)))
-        graph = graph.to(next(iter(self.ndata.values())).device) if self.ndata else graph
+        if self.graphs.visible is not None:
+            raise InputError("Off the CPU, a model that drops nodes needs a built-in readout.")
+        graph = dgl.graph((self.src, self.dst), num_nodes=self.graphs.rows)
+        graph.set_batch_num_nodes(self.graphs.counts)
+        graph.set_batch_num_edges(self.neighbours.bounds[self.graphs.bounds].diff())
         graph.ndata.update(self.ndata)
         graph.edata.update(self.edata)
         return graph
 
     def to(self, device: torch.device) -> Batch:
-        """The batch with its node and edge data on `device`."""
-        ndata = {name: values.to(device) for name, values in self.ndata.items()}
-        edata = {name: values.to(device) for name, values in self.edata.items()}
-        return replace(self, ndata=ndata, edata=edata)
+        """The batch on `device`."""
+        moved = {
+            name: {key: each.to(device) for key, each in value.items()}
+            if isinstance(value, dict)
+            else value.to(device)
+            for name in self.__dataclass_fields__
+            if isinstance(value := getattr(self, name), Tensor | Segments | Batch | dict)
+        }
+        return replace(self, **moved)  # type: ignore[arg-type]
 
-    def select(self, graphs_by_run: Sequence[np.ndarray]) -> Batch:
-        """The given graphs of each run, as one batch."""
-        chosen = np.concatenate(graphs_by_run)
-        graphs = Segments(self.graphs.counts[chosen])
-        first_node, first_edge = self.graphs.bounds[chosen], self._edge_bounds[chosen]
-        edge_counts = self._edge_bounds[chosen + 1] - first_edge
-        nodes, edges = ranges(first_node, graphs.counts), ranges(first_edge, edge_counts)
-        return Batch(
-            graphs,
-            Segments(self.neighbours.counts[nodes]),
-            self.src[edges] + np.repeat(graphs.bounds[:-1] - first_node, edge_counts),
-            offsets(np.array([len(run) for run in graphs_by_run])),
-            *self._data(nodes, edges),
+    def subgraph(self, keep: Tensor, *features: Tensor) -> tuple[Batch, list[Tensor]]:
+        """The subgraphs induced by a mask that leaves no graph empty, and the features' rows there.
+
+        The CPU cuts the other nodes out. A GPU only hides them: to learn how many are left, the
+        host would have to wait for it.
+        """
+        edges = keep.index_select(0, self.src) & keep.index_select(0, self.dst)
+        batch = replace(self.with_edges(edges), alternate=None)
+        if not dispatch.has_kernel(self.src):
+            return replace(batch, graphs=self.graphs.hiding(keep)), list(features)
+        nodes, renumbered = keep.nonzero()[:, 0], keep.cumsum(0) - 1
+        return replace(
+            batch,
+            graphs=Segments.of(self.graphs.count(keep).numpy()),
+            neighbours=Segments.of(batch.neighbours.on_host[nodes.numpy()]),
+            src=renumbered.index_select(0, batch.src),
+            dst=renumbered.index_select(0, batch.dst),
+            node_runs=Segments.of(self.node_runs.count(keep).numpy()),
+            ndata=take_rows(self.ndata, nodes),
+        ), [each.index_select(0, nodes) for each in features]
+
+    def with_edges(self, keep: Tensor) -> Batch:
+        """Only the edges in the mask, which includes the self-loops. See `subgraph`."""
+        if not dispatch.has_kernel(self.src):
+            return replace(self, neighbours=self.neighbours.hiding(keep))
+        edges = keep.nonzero()[:, 0]
+        return replace(
+            self,
+            neighbours=Segments.of(self.neighbours.count(keep).numpy()),
+            src=self.src.index_select(0, edges),
+            dst=self.dst.index_select(0, edges),
+            edge_runs=Segments.of(self.edge_runs.count(keep).numpy()),
+            edata=take_rows(self.edata, edges),
         )
 
-    def subgraph(self, keep: np.ndarray) -> Batch:
-        """The subgraphs induced by a mask over the nodes, which must leave no graph empty."""
-        nodes, edges = np.flatnonzero(keep), np.flatnonzero(keep[self.src] & keep[self.dst])
-        renumbered = np.cumsum(keep) - 1
-        return Batch(
-            Segments(np.bincount(self.graphs.owner[nodes])),
-            Segments(np.bincount(renumbered[self.dst[edges]])),
-            renumbered[self.src[edges]],
-            self.graph_runs,
-            *self._data(nodes, edges),
-        )
-
-    def _data(
-        self, nodes: np.ndarray, edges: np.ndarray
-    ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        return (
-            {name: _rows(values, nodes) for name, values in self.ndata.items()},
-            {name: _rows(values, edges) for name, values in self.edata.items()},
-        )
-
-    @property
-    def dst(self) -> np.ndarray:
-        return self.neighbours.owner
+    def keys(self, use: int) -> Tensor:
+        """Each run's key for one use of random numbers in this step; torch's, if it has none."""
+        if self.noise is None:
+            return torch.randint(2**32, (len(self.graph_runs),), device=self.src.device)
+        return self.noise + use * 0x9E3779B9  # 2³² over the golden ratio keeps the uses far apart
 
     @cached_property
-    def _edge_bounds(self) -> np.ndarray:
-        return self.neighbours.bounds[self.graphs.bounds]
-
-    @cached_property
-    def node_runs(self) -> np.ndarray:
-        """Where each run's nodes start."""
-        return self.graphs.bounds[self.graph_runs]
-
-    @cached_property
-    def edge_runs(self) -> np.ndarray:
-        """Where each run's edges start."""
-        return self.neighbours.bounds[self.node_runs]
-
-    @cached_property
-    def normalized_adjacency(self) -> np.ndarray:
+    def normalized_adjacency(self) -> Tensor:
         """1 / √(dᵢ dⱼ) for each edge, as a column; degrees count the self-loop."""
-        scale = 1 / np.sqrt(self.neighbours.counts)
-        return (scale[self.src] * scale[self.dst])[:, None]
+        scale = self.neighbours.sizes[:, 0].double().sqrt().reciprocal()
+        return (scale.index_select(0, self.src) * scale.index_select(0, self.dst)).unsqueeze(1)
+
+    @cached_property
+    def is_loop(self) -> Tensor:
+        """Whether each edge is a self-loop, as a column."""
+        return (self.src == self.dst).unsqueeze(1)
 
 
-def like(array: np.ndarray, other: Tensor) -> Tensor:
-    """A host array with the type and device of `other`."""
-    return torch.from_numpy(array).to(other)
-
-
-def _rows(values: Tensor, index: np.ndarray) -> Tensor:
-    return values.index_select(0, torch.from_numpy(index).to(values.device))
+def take_rows(data: dict[str, Tensor], index: Tensor) -> dict[str, Tensor]:
+    return {name: values.index_select(0, index) for name, values in data.items()}

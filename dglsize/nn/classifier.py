@@ -1,4 +1,4 @@
-"""A backbone, a readout and the paper's head."""
+"""A backbone, a readout and a head."""
 
 from collections.abc import Callable
 
@@ -9,13 +9,34 @@ from dglsize.errors import InputError, whole_number
 from dglsize.nn.backbones import Backbone
 from dglsize.nn.batch import Batch
 from dglsize.nn.layers import Linear
-from dglsize.nn.readouts import MaxReadout, SIAReadout
+from dglsize.nn.readouts import MaxReadout, Readout
 from dglsize.nn.sagpool import SAGPool
+from dglsize.nn.segments import Segments
 
 HEAD_WIDTH = 16
 
 
-class Classifier(nn.Module):
+class GraphModel(nn.Module):
+    """A backbone, any pools between its layers, a readout, and a head that subclasses define."""
+
+    backbone: nn.Module
+    readout: nn.Module
+    pools: nn.ModuleList
+
+    def forward(self, graph: dgl.DGLGraph | Batch, features: Tensor) -> Tensor:
+        batch = Batch.of(graph, features)
+        if isinstance(self.backbone, Backbone):
+            batch, x = self.backbone.pooled(batch, features, self.pools)
+        else:
+            x = self.backbone(batch.to_dgl(), features)
+        x = self.readout(batch if isinstance(self.readout, Readout) else batch.to_dgl(), x)
+        return self.head(x, batch.graph_runs)
+
+    def head(self, x: Tensor, runs: Segments) -> Tensor:
+        raise NotImplementedError
+
+
+class Classifier(GraphModel):
     """`model(graph, features)` gives logits: [graphs, 1] for two classes, else [graphs, classes].
 
     Args:
@@ -46,12 +67,17 @@ class Classifier(nn.Module):
                 raise InputError("SAGPool acts between layers, so it needs a built-in backbone.")
             self.pools.extend(SAGPool(width, sagpool_threshold) for _ in backbone.layers)
 
-    def forward(self, graph: dgl.DGLGraph | Batch, features: Tensor) -> Tensor:
-        batch = Batch.of(graph)
-        if isinstance(self.backbone, Backbone):
-            batch, x = self.backbone.pooled(batch, features, self.pools)
-        else:
-            x = self.backbone(batch.to_dgl(), features)
-        built_in = isinstance(self.readout, MaxReadout | SIAReadout)
-        x = self.readout(batch if built_in else batch.to_dgl(), x)
-        return self.output(self.hidden(x, batch.graph_runs, relu=True), batch.graph_runs)
+    def head(self, x: Tensor, runs: Segments) -> Tensor:
+        return self.output(self.hidden(x, runs, relu=True), runs)
+
+
+class LinearClassifier(GraphModel):
+    """The model of the rewiring study: its head is one linear map, with a logit for each class."""
+
+    def __init__(self, backbone: Backbone, classes: int, readout: Readout) -> None:
+        super().__init__()
+        self.backbone, self.readout, self.pools = backbone, readout, nn.ModuleList()
+        self.output = Linear(backbone.out_features, classes)
+
+    def head(self, x: Tensor, runs: Segments) -> Tensor:
+        return self.output(x, runs)

@@ -1,19 +1,19 @@
 """One layer of each backbone, as `layer(batch, x, initial)`; `initial` is the first layer's x.
 
 A parameter has its usual shape in a lone model, and one more leading axis in a stack of runs.
-It meets the data only through `ops.linear`, which keeps the runs apart.
+It meets the data only through `ops`, which keeps the runs apart.
 """
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from dglsize.errors import InputError
 from dglsize.nn import ops
-from dglsize.nn.batch import Batch, like
+from dglsize.nn.batch import Batch
+from dglsize.nn.segments import Segments
 
 
 def _uniform(bound: float, *shape: int) -> nn.Parameter:
@@ -37,17 +37,33 @@ class Linear(nn.Module):
         self.weight = _uniform(bound or inputs**-0.5, inputs, outputs)
         self.bias = _uniform(0 if bound else inputs**-0.5, outputs) if bias else None
 
-    def forward(self, x: Tensor, runs: np.ndarray, relu: bool = False) -> Tensor:
-        weight, bias = self.weight, self.bias
-        if weight.dim() == 2:
-            return ops.linear(x, weight[None], None if bias is None else bias[None], runs, relu)
-        return ops.linear(x, weight, bias, runs, relu)
+    def forward(self, x: Tensor, runs: Segments, relu: bool = False) -> Tensor:
+        return ops.linear(x, self.weight, self.bias, runs, relu)
 
     def extra_repr(self) -> str:
         return f"{self.weight.shape[-2]}, {self.weight.shape[-1]}, bias={self.bias is not None}"
 
 
-class MLPLayer(nn.Module):
+class Dropout(nn.Module):
+    """Dropout from each run's own stream. `use` tells apart the places in a model that draw."""
+
+    def __init__(self, share: float, use: int) -> None:
+        super().__init__()
+        self.share, self.use = share, use
+
+    def forward(self, batch: Batch, x: Tensor, runs: Segments) -> Tensor:
+        if not self.training or not self.share:
+            return x
+        return ops.dropout(x, batch.keys(self.use), runs, self.share)
+
+
+class Layer(nn.Module):
+    """A layer that ends in a ReLU, unless `relu` is switched off."""
+
+    relu = True
+
+
+class MLPLayer(Layer):
     """ReLU(x W + b): the edges play no part."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
@@ -55,22 +71,25 @@ class MLPLayer(nn.Module):
         self.linear = Linear(inputs, outputs)
 
     def forward(self, batch: Batch, x: Tensor, initial: Tensor) -> Tensor:
-        return self.linear(x, batch.node_runs, relu=True)
+        return self.linear(x, batch.node_runs, self.relu)
 
 
-class GCNLayer(nn.Module):
-    """ReLU(T x W + b), with T = (D + I)^-½ (A + I) (D + I)^-½."""
+class GCNLayer(Layer):
+    """ReLU(T x W + b), with T = (D + I)^-½ (A + I) (D + I)^-½: on a complete graph, the mean."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.linear = Linear(inputs, outputs, bound=_glorot_bound(inputs, outputs))
 
     def forward(self, batch: Batch, x: Tensor, initial: Tensor) -> Tensor:
-        x = ops.propagate(x, like(batch.normalized_adjacency, x), batch)
-        return self.linear(x, batch.node_runs, relu=True)
+        if batch.complete:
+            by_graph = self.linear(ops.segment_mean(x, batch.graphs), batch.graph_runs, self.relu)
+            return ops.broadcast(by_graph, batch.graphs)
+        x = ops.propagate(x, batch.normalized_adjacency.to(x.dtype), batch)
+        return self.linear(x, batch.node_runs, self.relu)
 
 
-class GINLayer(nn.Module):
+class GINLayer(Layer):
     """ReLU(((1 + ε) xᵢ + Σⱼ xⱼ) W + b), with a trainable ε that starts from U(0, 1)."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
@@ -80,37 +99,52 @@ class GINLayer(nn.Module):
         nn.init.uniform_(self.epsilon.weight, 0, 1)
 
     def forward(self, batch: Batch, x: Tensor, initial: Tensor) -> Tensor:
-        is_loop = like((batch.src == batch.dst)[:, None], x)
-        x = ops.propagate(x, 1 + self.epsilon(is_loop, batch.edge_runs), batch)
-        return self.linear(x, batch.node_runs, relu=True)
+        epsilon = self.epsilon.weight.view(-1, 1)
+        if batch.complete:
+            sums = ops.broadcast(ops.segment_sum(x, batch.graphs), batch.graphs)
+            x = sums.addcmul(ops.broadcast(epsilon, batch.node_runs), x)
+        else:
+            x = ops.propagate(x, 1 + ops.broadcast(epsilon, batch.edge_runs) * batch.is_loop, batch)
+        return self.linear(x, batch.node_runs, self.relu)
 
 
-class GATLayer(nn.Module):
+class GATLayer(Layer):
     """ReLU(Σⱼ αᵢⱼ xⱼ W + b) for each head, with α = softmaxⱼ LeakyReLU(a·[xⱼW ‖ xᵢW])."""
 
-    head_of: Tensor
+    slope = 0.2
 
     def __init__(self, inputs: int, outputs: int, heads: int) -> None:
         super().__init__()
-        self.heads, width = heads, outputs // heads
+        self.heads = heads
         self.linear = Linear(inputs, outputs, bound=_glorot_bound(inputs, outputs))
         # Column 0 scores a node as a source, column 1 as a destination.
-        self.attention = _uniform(_glorot_bound(heads, width), outputs, 2)
-        head_of = torch.eye(heads).repeat_interleave(width, 0)
-        self.register_buffer("head_of", head_of.unsqueeze(1), persistent=False)
+        self.attention = _uniform(_glorot_bound(heads, outputs // heads), outputs, 2)
 
     def forward(self, batch: Batch, x: Tensor, initial: Tensor) -> Tensor:
-        runs, (inputs, outputs) = batch.node_runs, self.linear.weight.shape[-2:]
-        # a·(xW) = x·(Wa), and Wa is the cheaper product.
-        by_head = (self.attention.unsqueeze(-1) * self.head_of).view(-1, outputs, 2 * self.heads)
-        weight = self.linear.weight.view(-1, outputs)
-        folded = ops.linear(weight, by_head, None, np.arange(len(runs)) * inputs, False)
-        scores = ops.linear(x, folded.view(-1, inputs, 2 * self.heads), None, runs, False)
-        scores = ops.endpoint_sum(scores.view(-1, 2, self.heads), batch)
-        alpha = ops.segment_softmax(functional.leaky_relu(scores, 0.2), batch.neighbours)
-        # The weights α sum to one, so the bias passes through them unchanged.
-        values = self.linear(x, runs).view(x.shape[0], self.heads, -1)
-        return ops.propagate(values, alpha, batch).relu_()
+        runs, bias = batch.node_runs, self.linear.bias
+        assert bias is not None
+        values = ops.linear(x, self.linear.weight, None, runs, False)
+        if not batch.complete:
+            return ops.attend_over_edges(
+                values, self.attention, bias, batch, self.heads, self.slope, self.relu
+            )
+        # sⱼ + tᵢ is the product of the query (1, tᵢ) and the key (sⱼ, 1).
+        scores = ops.head_scores(values, self.attention, runs, self.heads).transpose(0, 1)
+        query = functional.pad(scores[..., 1:], (1, 0), value=1)
+        key = functional.pad(scores[..., :1], (0, 1), value=1)
+        out = ops.attend_within(query, key, by_head(values, self.heads), batch.graphs, self.slope)
+        out = side_by_side(out) + ops.broadcast(bias.view(len(runs), -1), runs)
+        return out.relu_() if self.relu else out
+
+
+def by_head(x: Tensor, heads: int) -> Tensor:
+    """[N, heads * D] as [heads, N, D]."""
+    return x.unflatten(1, (heads, -1)).transpose(0, 1)
+
+
+def side_by_side(x: Tensor) -> Tensor:
+    """[heads, N, D] as [N, heads * D]."""
+    return x.transpose(0, 1).flatten(1)
 
 
 class FAGCNLayer(nn.Module):
@@ -122,8 +156,8 @@ class FAGCNLayer(nn.Module):
         self.epsilon = epsilon
 
     def forward(self, batch: Batch, x: Tensor, initial: Tensor) -> Tensor:
-        gate = ops.endpoint_sum(self.gate(x, batch.node_runs).unsqueeze(2), batch).tanh()
-        x = ops.propagate(x, gate * like(batch.normalized_adjacency, x), batch)
+        gate = ops.endpoint_sum(self.gate(x, batch.node_runs), batch).tanh()
+        x = ops.propagate(x, gate * batch.normalized_adjacency.to(x.dtype), batch)
         return x.add(initial, alpha=self.epsilon)
 
 
@@ -156,5 +190,5 @@ class _TanhProduct(nn.Module):
         super().__init__()
         self.left, self.right = Linear(inputs, outputs, bias), Linear(inputs, outputs, bias)
 
-    def forward(self, x: Tensor, runs: np.ndarray) -> Tensor:
+    def forward(self, x: Tensor, runs: Segments) -> Tensor:
         return self.left(x, runs).tanh_() * self.right(x, runs).tanh_()

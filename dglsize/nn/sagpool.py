@@ -2,11 +2,10 @@
 
 import math
 
-import torch
 from torch import Tensor, nn
 
 from dglsize.nn import ops
-from dglsize.nn.batch import Batch, like
+from dglsize.nn.batch import Batch
 from dglsize.nn.layers import Linear
 
 
@@ -25,16 +24,14 @@ class SAGPool(nn.Module):
     def forward(self, batch: Batch, x: Tensor, *alike: Tensor) -> tuple[Batch, list[Tensor]]:
         """The induced subgraphs, with x and any further node features cut and scaled alike."""
         scores = self.score(x, batch.node_runs)
-        scores = ops.propagate(scores, like(batch.normalized_adjacency, x), batch)
+        scores = ops.propagate(scores, batch.normalized_adjacency.to(x.dtype), batch)
         alpha = ops.segment_softmax(scores, batch.graphs)
 
-        best = ops.segment_max(alpha.detach(), batch.graphs)
-        cut = (best - 1e-7).clamp(max=self.threshold).cpu().numpy()[batch.graphs.owner]
+        cut = (ops.segment_max(alpha.detach(), batch.graphs) - 1e-7).clamp(max=self.threshold)
         # Written so that NaN stays: a diverged run must not leave its stack an empty graph.
-        keep = ~(alpha.detach().cpu().numpy() <= cut)[:, 0]
-        kept = torch.from_numpy(keep.nonzero()[0]).to(x.device)
-        alpha = alpha.index_select(0, kept)
-        return batch.subgraph(keep), [each.index_select(0, kept) * alpha for each in (x, *alike)]
+        keep = ~(alpha <= ops.broadcast(cut, batch.graphs))[:, 0]
+        batch, (alpha, *features) = batch.subgraph(keep, alpha, x, *alike)
+        return batch, [each * alpha for each in features]
 
     def extra_repr(self) -> str:
         return f"threshold={self.threshold}"

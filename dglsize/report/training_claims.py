@@ -11,7 +11,7 @@ from dglsize.report.estimates import Interval, cell_means, interval, main_runs, 
 from dglsize.report.records import Records
 from dglsize.report.style import STRATEGY_NAMES
 from dglsize.studies.protocol import PAPER
-from dglsize.training.trainer import Schedule
+from dglsize.training.stopping import Schedule
 
 SMALL, LARGE = "small_test", "large_test"
 NEGLIGIBLE_LOSS = 2  # points of F1

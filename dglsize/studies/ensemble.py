@@ -15,14 +15,12 @@ import dglsize
 from dglsize.data.features import Featurizer
 from dglsize.data.files import open_zip
 from dglsize.errors import InputError
-from dglsize.nn import Classifier
-from dglsize.nn.backbones import BACKBONES
-from dglsize.nn.batch import Batch
+from dglsize.nn.classifier import GraphModel
+from dglsize.nn.packed import Packed
 from dglsize.storage import atomic_write
 from dglsize.studies.strategies import BuiltInStrategy, built_in_strategy
 from dglsize.training.hardware import one_thread
 from dglsize.training.trainer import predict
-from dglsize.transforms import SpectralSupports
 
 FORMAT, FORMAT_VERSION = "dglsize model", 1
 
@@ -39,22 +37,21 @@ class Ensemble:
     weights: list[dict[str, np.ndarray]]
 
     @cached_property
-    def members(self) -> list[Classifier]:
+    def members(self) -> list[GraphModel]:
         members = []
         for weights in self.weights:
             with torch.random.fork_rng([]):
-                backbone = BACKBONES[self.backbone](self.featurizer.width)
-                members.append(self.strategy.classifier(backbone, len(self.classes)))
+                shape = self.featurizer.width, len(self.classes)
+                members.append(self.strategy.model(self.backbone, *shape))
             members[-1].load_state_dict({name: torch.tensor(w) for name, w in weights.items()})
         return members
 
     def probabilities(self, graph: dgl.DGLGraph) -> np.ndarray:
         """The members' mean [graphs, classes], for a batch that went through the featurizer."""
         with one_thread():
-            graph = SpectralSupports()(graph) if self.backbone == "gnnml3" else graph
-            batch = Batch.of(self.strategy.transform(graph) if self.strategy.transform else graph)
+            data = Packed.of(self.strategy.prepared(graph, self.backbone))
             graphs = np.arange(graph.batch_size)
-            return np.mean([predict(member, batch, graphs) for member in self.members], axis=0)
+            return np.mean([predict(member, data, graphs) for member in self.members], axis=0)
 
     def save(self, path: Path) -> None:
         """Write a NumPy archive: a JSON header, and each parameter with a leading axis of seeds."""

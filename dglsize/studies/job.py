@@ -1,5 +1,6 @@
 """One stack of runs, with all that a worker needs to train it."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -7,18 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
 
 from dglsize.data import Split
-from dglsize.nn import Classifier, SIAReadout
-from dglsize.nn.batch import Batch
-from dglsize.studies.strategies import Strategy
-from dglsize.training.hardware import one_thread
-from dglsize.training.trainer import History, Schedule, fit, predict
+from dglsize.nn import SIAReadout
+from dglsize.nn.classifier import GraphModel
+from dglsize.nn.packed import Packed
+from dglsize.studies import store
+from dglsize.studies.strategies import BackboneChoice, Strategy
+from dglsize.training.hardware import check_present, one_thread
+from dglsize.training.stopping import History, Schedule
+from dglsize.training.trainer import fit, predict
+
+
+class WorkerLostError(RuntimeError):
+    """A job's worker died, which may be no fault of the job."""
 
 
 class Run(NamedTuple):
-    """What sets a run apart in its stack. `epoch` lists its upsampled training graphs."""
+    """What sets a run apart in its stack. `epoch` lists its training graphs, upsampled."""
 
     seed: int
     split: Split
@@ -34,12 +41,12 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """Runs of one model, with equally many training and validation graphs."""
+    """Runs of one model, with equally many batches in an epoch."""
 
-    data: Batch
+    data: Packed
     labels: np.ndarray
     classes: int
-    backbone: Callable[[int], nn.Module]
+    backbone: BackboneChoice
     strategy: Strategy
     runs: tuple[Run, ...]
     schedule: Schedule
@@ -48,7 +55,8 @@ class Job:
     def run(self, on_epoch: Callable[[int], None] | None = None) -> list[Outcome]:
         start = time.perf_counter()
         seeds, splits, epochs = zip(*self.runs, strict=True)
-        parts = np.stack(epochs), np.stack([split["val"] for split in splits])
+        parts = epochs, [split["val"] for split in splits]
+        check_present(self.device)
         gpus = [self.device] if self.device.type == "cuda" else []
         with one_thread(), torch.random.fork_rng(gpus):
             data, models = self.data.to(self.device), [self._model(seed) for seed in seeds]
@@ -59,18 +67,19 @@ class Job:
                 for model, history, split in zip(models, histories, splits, strict=True)
             ]
 
-    def _model(self, seed: int) -> Classifier:
+    def _model(self, seed: int) -> GraphModel:
         """Weights are drawn on the host, so that they are the same on any device."""
         torch.manual_seed(seed)
-        backbone = self.backbone(self.data.ndata["feat"].shape[1])
-        return self.strategy.classifier(backbone, self.classes).to(self.device)
+        in_features = self.data.whole.ndata["feat"].shape[1]
+        return self.strategy.model(self.backbone, in_features, self.classes).to(self.device)
 
     def _outcome(
-        self, model: Classifier, history: History, split: Split, data: Batch, epoch_seconds: float
+        self, model: GraphModel, history: History, split: Split, data: Packed, epoch_seconds: float
     ) -> Outcome:
         trained = history.best_epoch > 0  # else it diverged with its initial weights
         summary = asdict(history) | {"seconds": round(epoch_seconds * history.epochs, 2)}
-        results: dict[str, Any] = {"history": summary | ({} if trained else {"val_loss": None})}
+        summary["val_loss"] = history.val_loss if math.isfinite(history.val_loss) else None
+        results: dict[str, Any] = {"versions": store.versions(self.device), "history": summary}
         results["tests"] = {}
         for test in split.tests:
             graphs = split[test]

@@ -12,10 +12,12 @@ from dglsize.data import Split
 from dglsize.data.features import Featurizer
 from dglsize.errors import InputError
 from dglsize.storage import check_target
+from dglsize.studies.cell import Cell
 from dglsize.studies.ensemble import Ensemble
-from dglsize.studies.grid import Cell, run_grid
+from dglsize.studies.grid import run_grid
 from dglsize.studies.store import Record
 from dglsize.studies.strategies import BuiltInStrategy
+from dglsize.studies.workers import Workers
 
 
 def check_saving(cells: Sequence[Cell], path: Path, data: object) -> None:
@@ -28,7 +30,7 @@ def check_saving(cells: Sequence[Cell], path: Path, data: object) -> None:
 
 
 def save_ensemble(
-    cell: Cell, records: Sequence[Record], path: Path, all_data: bool, jobs: int | None
+    cell: Cell, records: Sequence[Record], path: Path, all_data: bool, workers: Workers
 ) -> None:
     """Save the cell's runs, or the same seeds trained anew on every graph."""
     records = _trained(records)
@@ -39,7 +41,7 @@ def save_ensemble(
         split = Split("all data", {"train": every, "val": every})
         cell = replace(cell, split=split, schedule=replace(cell.schedule, epochs=epochs))
         runs = [(cell, record["settings"]["seed"]) for record in records]
-        records = _trained(run_grid(runs, jobs, weights=True))
+        records = _trained(run_grid(runs, workers, weights=True))
     sizes = cell.dataset.sizes[cell.split["train"]]
     Ensemble(
         cast(str, cell.backbone),

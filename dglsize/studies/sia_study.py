@@ -17,7 +17,8 @@ from dglsize.studies.controls import score_controls
 from dglsize.studies.grid import run_grid
 from dglsize.studies.protocol import default_split
 from dglsize.studies.study import plan, seeds_from, tidy
-from dglsize.training.trainer import Schedule
+from dglsize.studies.workers import Workers
+from dglsize.training.stopping import Schedule
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def run_models(
     hops: int | None,
     sagpool_thresholds: Sequence[float] | None,
     device: str,
-    jobs: int | None,
+    workers: Workers,
 ) -> pd.DataFrame:
     """Every backbone with every strategy; on a published split, GCN with and without SIA."""
     cells = []
@@ -100,4 +101,4 @@ def run_models(
         cells += plan(
             problem.dataset, problem.split, *models, schedule, device, hops, sagpool_thresholds
         )
-    return tidy(run_grid(list(product(cells, seeds_from(seeds))), jobs))
+    return tidy(run_grid(list(product(cells, seeds_from(seeds))), workers))

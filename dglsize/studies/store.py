@@ -22,10 +22,13 @@ Record = dict[str, Any]
 _METHOD_SOURCES = (
     "data/graphs.py",
     "transforms/*.py",
-    "nn/*.py",
+    "nn/**/*.py",
+    "training/adam.py",
     "training/stack.py",
+    "training/stopping.py",
     "training/trainer.py",
     "studies/strategies.py",
+    "studies/rewirings.py",
     "studies/job.py",
 )
 

@@ -4,13 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
+from typing import Any
 
 import dgl
 from torch import nn
 
 from dglsize.errors import InputError, choose
 from dglsize.nn import Classifier, MaxReadout, SIAReadout
+from dglsize.nn.backbones import BACKBONES
+from dglsize.nn.classifier import GraphModel
 from dglsize.transforms import LocalCloseness
+from dglsize.transforms.base import applied
+
+BackboneChoice = str | Callable[[int], nn.Module]
+GraphFunction = Callable[[dgl.DGLGraph], dgl.DGLGraph]
 
 
 @dataclass(frozen=True)
@@ -24,12 +31,33 @@ class Strategy:
     """
 
     name: str
-    transform: Callable[[dgl.DGLGraph], dgl.DGLGraph] | None = None
+    transform: GraphFunction | None = None
     readout: Callable[[], nn.Module] = MaxReadout
 
     def classifier(self, backbone: nn.Module, classes: int) -> Classifier:
         """A fresh model of this backbone with this strategy."""
         return Classifier(backbone, classes, self.readout)
+
+    def backbone_class(self, choice: BackboneChoice) -> Callable[..., nn.Module]:
+        return BACKBONES[choice] if isinstance(choice, str) else choice
+
+    def model(self, choice: BackboneChoice, in_features: int, classes: int) -> GraphModel:
+        return self.classifier(self.backbone_class(choice)(in_features), classes)
+
+    def transforms(self, choice: BackboneChoice) -> list[GraphFunction]:
+        """The strategy's, and then what the backbone needs."""
+        steps = self.transform, getattr(self.backbone_class(choice), "needs", None)
+        return [step for step in steps if step is not None]
+
+    def prepared(self, graph: dgl.DGLGraph, choice: BackboneChoice) -> dgl.DGLGraph:
+        """A batch of graphs, ready for the model."""
+        for transform in self.transforms(choice):
+            graph = applied(transform, graph)
+        return graph
+
+    def settings(self) -> dict[str, Any]:
+        """What a run's record says of the strategy."""
+        return {"strategy": self.name, "hops": None, "sagpool_threshold": None}
 
 
 @dataclass(frozen=True)
@@ -41,6 +69,9 @@ class BuiltInStrategy(Strategy):
 
     def classifier(self, backbone: nn.Module, classes: int) -> Classifier:
         return Classifier(backbone, classes, self.readout, self.sagpool_threshold)
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"hops": self.hops, "sagpool_threshold": self.sagpool_threshold}
 
 
 _ATTENTION: dict[str, tuple[dict[str, str], int]] = {  # LocalCloseness options, columns attended to

@@ -15,14 +15,16 @@ from dglsize.data.duplicates import compound_groups
 from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.nn.backbones import BACKBONES
-from dglsize.studies.grid import BackboneChoice, Cell, run_grid
+from dglsize.studies.cell import Cell
+from dglsize.studies.grid import run_grid
 from dglsize.studies.protocol import default_split, protocol_for
 from dglsize.studies.saving import check_saving, save_ensemble
 from dglsize.studies.store import Record
-from dglsize.studies.strategies import Strategy, built_in_strategy
-from dglsize.training.hardware import find_device
+from dglsize.studies.strategies import BackboneChoice, Strategy, built_in_strategy
+from dglsize.studies.workers import Workers
+from dglsize.training.hardware import parse_device
 from dglsize.training.metrics import score
-from dglsize.training.trainer import Schedule
+from dglsize.training.stopping import Schedule
 
 
 def train(
@@ -40,6 +42,7 @@ def train(
     learning_rate: float = 1e-3,
     device: str = "cpu",
     jobs: int | None = None,
+    scheduler: Any = None,
     save: str | Path | None = None,
     all_data: bool = False,
 ) -> pd.DataFrame:
@@ -59,11 +62,13 @@ def train(
         hops, sagpool_threshold: by default the paper's for its datasets, else 3 and 0.1.
         device: "cpu" or "cuda".
         jobs: worker processes; by default one a core.
+        scheduler: a Dask scheduler's address, or a client or cluster, to train on instead.
         save: a file for the seeds' ensemble, which `dglsize.predict` takes.
         all_data: save a model fitted anew on every graph, for the median of the runs' best
             epochs. The scores are still those of the split.
     """
-    seed_list = seeds_from(seeds)
+    seed_list, workers = seeds_from(seeds), Workers(jobs, scheduler)
+    workers.check(parse_device(device))
     schedule = Schedule(epochs, patience, batch_size, learning_rate)
     dataset = load(data)
     if not isinstance(split, Split):
@@ -76,9 +81,11 @@ def train(
         check_saving(cells, Path(save).expanduser(), data)
     elif all_data:
         raise InputError("--all-data fits a model to save, so it needs --save.")
-    records = run_grid(list(product(cells, seed_list)), jobs, weights=bool(save) and not all_data)
+    records = run_grid(
+        list(product(cells, seed_list)), workers, weights=bool(save) and not all_data
+    )
     if save is not None:
-        save_ensemble(cells[0], records, Path(save).expanduser(), all_data, jobs)
+        save_ensemble(cells[0], records, Path(save).expanduser(), all_data, workers)
     return tidy(records)
 
 
@@ -119,23 +126,23 @@ def plan(
     sagpool_thresholds: Sequence[float] | None = None,
 ) -> list[Cell]:
     """The cells of every backbone with every strategy, and of SAGPool with every threshold."""
-    protocol, hardware = protocol_for(dataset), find_device(device)
+    protocol, hardware = protocol_for(dataset), parse_device(device)
     hops = protocol.hops if hops is None else hops
     remedies: dict[str, Strategy] = {}
     for strategy, threshold in product(
-        _several(strategies, "strategy"), sagpool_thresholds or [protocol.sagpool_threshold]
+        several(strategies, "strategy"), sagpool_thresholds or [protocol.sagpool_threshold]
     ):
         if not isinstance(strategy, Strategy):
             strategy = built_in_strategy(strategy, hops, threshold)
         remedies[repr(strategy)] = strategy
-    models = dict.fromkeys(map(_backbone, _several(backbones, "backbone")))
+    models = dict.fromkeys(map(_backbone, several(backbones, "backbone")))
     return [
         Cell(dataset, split, backbone, strategy, schedule, hardware)
         for backbone, strategy in product(models, remedies.values())
     ]
 
 
-def _several(choice: Any, what: str) -> list[Any]:
+def several(choice: Any, what: str) -> list[Any]:
     choices = list(choice) if isinstance(choice, list | tuple) else [choice]
     if not choices:
         raise InputError(f"Name at least one {what}.")
@@ -163,6 +170,8 @@ def tidy(records: Iterable[Record]) -> pd.DataFrame:
         if record["history"]["diverged"]:
             name = "{dataset} {backbone}+{strategy}, seed {seed},".format(**run)
             warnings.warn(f"{name} diverged in epoch {record['history']['epochs']}.", stacklevel=2)
+        if not record["tests"]:
+            rows.append(run | record["history"] | settings | record["versions"])
         for test, predictions in record["tests"].items():
             labels = np.array(predictions["labels"], dtype=np.int64)
             counts = np.bincount(labels, minlength=len(classes)).tolist()

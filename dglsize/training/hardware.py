@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads the BLAS that the kernels call, so that it can be limited)
 import torch
 from threadpoolctl import threadpool_limits
@@ -13,16 +14,19 @@ from threadpoolctl import threadpool_limits
 from dglsize.errors import InputError
 
 
-def find_device(name: str) -> torch.device:
-    """The CPU, or a CUDA device that is present."""
+def parse_device(name: str) -> torch.device:
+    """The device that a name stands for, whether or not this machine has it."""
     kind, _, index = str(name).strip().lower().partition(":")
     if kind == "cpu" and not index:
         return torch.device("cpu")
-    if kind != "cuda" or not (index or "0").isdecimal():
+    if kind != "cuda" or not (index or "0").isdecimal() or int(index or 0) > 127:
         raise InputError(f"Unknown device {name!r}. Choose from: cpu, cuda, cuda:N.")
-    if int(index or 0) >= (count := torch.cuda.device_count()):
-        raise InputError(f"Device {name} is not available: torch finds {count} CUDA devices.")
     return torch.device("cuda", int(index or 0))
+
+
+def check_present(device: torch.device) -> None:
+    if device.type == "cuda" and device.index >= (count := torch.cuda.device_count()):
+        raise InputError(f"Device {device} is not available: torch finds {count} CUDA devices.")
 
 
 @contextmanager
@@ -32,6 +36,9 @@ def one_thread() -> Iterator[None]:
     torch.set_num_threads(1)
     # Pooling and Adam's moments produce denormal numbers, which slow some CPUs severalfold.
     torch.set_flush_denormal(True)
+    # Once glibc has freed a block this large, it stops returning each step's arrays to the system,
+    # from where they would come back one page fault at a time.
+    np.empty(31 * 2**20, np.uint8)
     try:
         with threadpool_limits(1, user_api="blas"):
             yield

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from dglsize.training import adam
+
 # With no scalar tail after the last SIMD vector, Adam rounds all elements alike.
 _VECTOR_LENGTH = 64
 
@@ -23,12 +25,14 @@ class Stack:
         self._learning_rate = learning_rate
         by_parameter = zip(*map(_trainable, models), strict=True)
         self._bind(_flatten([torch.stack(runs).detach() for runs in by_parameter]), len(models))
+        self._moments, self._steps = self._values.new_zeros(2, len(self._values)), 0
 
-    def step(self, loss: Tensor) -> None:
-        """One Adam step on the sum of the runs' losses."""
+    def step(self, losses: Tensor, weights: Tensor) -> None:
+        """One Adam step on the weighted sum of the losses."""
         self._gradients.zero_()
-        loss.backward()
-        self._optimizer.step()
+        losses.backward(weights)
+        self._steps += 1
+        adam.update(self._values, self._gradients, self._moments, self._steps, self._learning_rate)
 
     def copy_to(self, run: int, model: nn.Module) -> None:
         """Give a lone model the current state of one run."""
@@ -44,14 +48,12 @@ class Stack:
         def kept(flat: Tensor) -> Tensor:
             return _flatten([view[runs.tolist()] for view in self._views(flat)])
 
-        moments = self._optimizer.state[self._values].items()
-        state = {name: kept(value) if value.dim() else value for name, value in moments}
+        self._moments = torch.stack([kept(moment) for moment in self._moments])
         self._bind(kept(self._values), len(runs))
-        self._optimizer.state[self._values] = state
 
     def _bind(self, values: Tensor, runs: int) -> None:
         self._values, self._runs = values, runs
-        self._gradients = values.grad = torch.zeros_like(values)
+        self._gradients = torch.zeros_like(values)
         views = self._views(values), self._views(self._gradients)
         fresh = {}
         for old, value, gradient in zip(_trainable(self.model), *views, strict=True):
@@ -61,8 +63,6 @@ class Stack:
         for module in self.model.modules():
             for name, old in list(module.named_parameters(recurse=False, remove_duplicate=False)):
                 setattr(module, name, fresh.get(id(old), old))
-        fused = torch.__version__ >= "2.4" and values.device.type in ("cpu", "cuda")
-        self._optimizer = torch.optim.Adam([values], lr=self._learning_rate, fused=fused)
 
     def _views(self, flat: Tensor) -> list[Tensor]:
         sizes = [self._runs * shape.numel() for shape in self._shapes]

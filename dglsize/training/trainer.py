@@ -1,117 +1,115 @@
-"""Train several seeds of one model at once, each as if alone."""
+"""Train several runs of one model at once, each as if alone.
+
+Within an epoch nothing is read back from the device. Between epochs, one copy brings the scores
+that decide which runs go on, and a few send the next epoch's batch order.
+"""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dglsize.errors import InputError, whole_number
+from dglsize.nn import ops
 from dglsize.nn.batch import Batch
+from dglsize.nn.packed import Packed, Step
 from dglsize.training.stack import Stack
+from dglsize.training.stopping import History, Schedule, Stopper
 
 _EVALUATION_BATCH = 64
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """Adam, stopped once the validation loss has not improved for `patience` epochs."""
-
-    epochs: int = 200
-    patience: int = 50
-    batch_size: int = 30
-    learning_rate: float = 1e-3
-
-    def __post_init__(self) -> None:
-        for name in ("epochs", "patience", "batch_size"):
-            object.__setattr__(self, name, whole_number(getattr(self, name), name))
-        if not isinstance(self.learning_rate, Real) or not 0 < self.learning_rate < math.inf:
-            raise InputError(f"learning_rate must be above 0, not {self.learning_rate!r}.")
-
-
-@dataclass
-class History:
-    """How a run went. A diverged run stops at once, and keeps its best epoch if it had one."""
-
-    epochs: int = 0
-    best_epoch: int = 0
-    val_loss: float = math.inf
-    diverged: bool = False
 
 
 def fit(
     models: Sequence[nn.Module],
     seeds: Sequence[int],
-    data: Batch,
+    data: Packed,
     labels: np.ndarray,
-    train: np.ndarray,
-    val: np.ndarray,
+    train: Sequence[np.ndarray],
+    val: Sequence[np.ndarray],
     schedule: Schedule,
     on_epoch: Callable[[int], None] | None = None,
 ) -> list[History]:
     """Train the models, and leave each with the weights of its best epoch.
 
-    Each has its own batch order, drawn from its seed, and its own early stop. `train` and `val`
-    index the graphs of `data`, with one row a run or one for all; `train` may repeat some.
+    Each has its own batch order and dropout, drawn from its seed, and its own early stop. `train`
+    and `val` index the graphs of `data` for each run; `train` may repeat some. All runs must have
+    the same `step_counts`.
     """
-    stack = Stack(models, schedule.learning_rate)
-    histories = [History() for _ in models]
+    stack, targets = Stack(models, schedule.learning_rate), torch.tensor(labels).to(data.device)
+    stoppers = [Stopper(schedule) for _ in models]
     shufflers = [np.random.default_rng(seed) for seed in seeds]
-    active = np.arange(len(models))
-    train, val = (np.broadcast_to(part, (len(models), part.shape[-1])) for part in (train, val))
-    for epoch in range(1, schedule.epochs + 1):
-        stack.model.train()
-        orders = np.stack([shufflers[run].permutation(train[run]) for run in active])
-        for start in range(0, orders.shape[1], schedule.batch_size):
-            graphs = orders[:, start : start + schedule.batch_size]
-            losses = _losses(_logits(stack.model, data, graphs), labels[graphs])
-            stack.step(losses.sum() / graphs.shape[1])
-
-        graphs = val[active]
-        losses = _losses(_evaluate(stack.model, data, graphs), labels[graphs])
-        going_on = []
-        for row, loss in enumerate(losses.cpu().double().numpy().mean(axis=1).tolist()):
-            history = histories[active[row]]
-            history.epochs, history.diverged = epoch, not math.isfinite(loss)
-            if loss < history.val_loss:
-                history.val_loss, history.best_epoch = loss, epoch
-                stack.copy_to(row, models[active[row]])
-            if not history.diverged and epoch - history.best_epoch < schedule.patience:
-                going_on.append(row)
+    streams = [np.random.default_rng([seed, 1]) for seed in seeds]
+    active, orders = list(range(len(models))), dict[int, np.ndarray]()
+    while active:
+        if schedule.reshuffle or not orders:
+            orders = {run: shufflers[run].permutation(train[run]) for run in active}
+        steps = _steps([orders[run] for run in active], schedule.batch_size)
+        keys = np.column_stack([streams[run].integers(2**32, size=len(steps)) for run in active])
+        scores = train_epoch(stack, data, targets, steps, torch.from_numpy(keys).to(data.device))
+        if schedule.stop_on == "val_loss":
+            scores[:, 0] = validate(stack.model, data, targets, [val[run] for run in active])
+        for row, (run, (loss, correct)) in enumerate(zip(active, scores.tolist(), strict=True)):
+            if stoppers[run].is_best(loss, correct / len(train[run])):
+                stack.copy_to(row, models[run])
         if on_epoch:
-            on_epoch(epoch)
-        if not going_on:
-            break
-        if len(going_on) < len(active):
-            active = active[going_on]
+            on_epoch(stoppers[active[0]].history.epochs)
+        going_on = [row for row, run in enumerate(active) if not stoppers[run].done]
+        if 0 < len(going_on) < len(active):
             stack.keep(np.array(going_on))
-    return histories
+        active = [active[row] for row in going_on]
+    return [stopper.history for stopper in stoppers]
 
 
-def predict(model: nn.Module, data: Batch, graphs: np.ndarray) -> np.ndarray:
-    """Class probabilities [graphs, classes], in float64 so that confident ones do not tie."""
-    return _evaluate(model, data, graphs[None])[0].cpu().double().softmax(dim=1).numpy()
+def step_counts(train: np.ndarray, val: np.ndarray, schedule: Schedule) -> tuple[int, int]:
+    """A run's batches of training and of validation in an epoch."""
+    return math.ceil(len(train) / schedule.batch_size), math.ceil(len(val) / _EVALUATION_BATCH)
 
 
-def _logits(model: nn.Module, data: Batch, graphs: np.ndarray) -> Tensor:
-    """[runs, graphs, classes] for a matrix of graph indices with one row a run."""
-    batch = data.select(list(graphs))
-    logits = model(batch, batch.ndata["feat"]).view(*graphs.shape, -1)
-    # Cross-entropy on (0, z) is binary cross-entropy on z.
-    return nn.functional.pad(logits, (1, 0)) if logits.shape[2] == 1 else logits
+def train_epoch(
+    stack: Stack, data: Packed, targets: Tensor, steps: Sequence[Step], keys: Tensor
+) -> Tensor:
+    """Take the steps. Returns [runs, 2]: the sum of the losses, and the right predictions."""
+    stack.model.train()
+    scores = []
+    for (batch, graphs), key in zip(data.batches(steps), keys, strict=True):
+        batch.noise, runs = key, batch.graph_runs
+        logits, wanted = _logits(stack.model, batch), targets.index_select(0, graphs)
+        losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
+        both = torch.stack([losses.detach(), logits.argmax(1) == wanted], dim=1)
+        scores.append(ops.segment_sum(both, runs))
+        stack.step(losses, ops.broadcast(1 / runs.sizes.to(losses.dtype), runs)[:, 0])
+    return torch.stack(scores).double().sum(0)
 
 
 @torch.no_grad()
-def _evaluate(model: nn.Module, data: Batch, graphs: np.ndarray) -> Tensor:
+def validate(model: nn.Module, data: Packed, targets: Tensor, val: Sequence[np.ndarray]) -> Tensor:
+    """Each run's mean loss on its graphs."""
     model.eval()
-    pieces = np.array_split(graphs, math.ceil(graphs.shape[1] / _EVALUATION_BATCH), axis=1)
-    return torch.cat([_logits(model, data, piece) for piece in pieces], dim=1)
+    sums, counts = [], []
+    for batch, graphs in data.batches(_steps(val, _EVALUATION_BATCH)):
+        logits, wanted = _logits(model, batch), targets.index_select(0, graphs)
+        losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
+        sums.append(ops.segment_sum(losses.double().unsqueeze(1), batch.graph_runs)[:, 0])
+        counts.append(batch.graph_runs.counts)
+    return sum(sums[1:], sums[0]) / sum(counts[1:], counts[0])
 
 
-def _losses(logits: Tensor, labels: np.ndarray) -> Tensor:
-    targets = torch.from_numpy(labels.ravel()).to(logits.device)
-    losses = nn.functional.cross_entropy(logits.flatten(0, 1), targets, reduction="none")
-    return losses.view(labels.shape)
+@torch.no_grad()
+def predict(model: nn.Module, data: Packed, graphs: np.ndarray) -> np.ndarray:
+    """Class probabilities [graphs, classes], in float64 so that confident ones do not tie."""
+    model.eval()
+    batches = data.batches(_steps([graphs], _EVALUATION_BATCH))
+    logits = torch.cat([_logits(model, batch) for batch, _ in batches])
+    return logits.cpu().double().softmax(dim=1).numpy()
+
+
+def _steps(graphs_by_run: Sequence[np.ndarray], size: int) -> list[Step]:
+    starts = range(0, len(graphs_by_run[0]), size)
+    return [[graphs[start : start + size] for graphs in graphs_by_run] for start in starts]
+
+
+def _logits(model: nn.Module, batch: Batch) -> Tensor:
+    logits = model(batch, batch.ndata["feat"])
+    # Cross-entropy on (0, z) is binary cross-entropy on z.
+    return nn.functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits

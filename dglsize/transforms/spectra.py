@@ -12,14 +12,19 @@ from dglsize.errors import InputError
 MAX_DENSE_NODES = 10_000
 
 
+def check_dense(sizes: np.ndarray, who_needs: str) -> None:
+    """Refuse graphs whose dense matrices would not fit in memory."""
+    if sizes.max() > MAX_DENSE_NODES:
+        raise InputError(
+            f"A graph has {sizes.max():,} nodes. {who_needs} dense matrices, which are "
+            f"limited to {MAX_DENSE_NODES:,} nodes a graph."
+        )
+
+
 def dense_adjacencies(graph: dgl.DGLGraph) -> Iterator[np.ndarray]:
     """The adjacency matrix of each graph in a batch."""
     sizes = node_counts(graph)
-    if sizes.max() > MAX_DENSE_NODES:
-        raise InputError(
-            f"A graph has {sizes.max():,} nodes. Spectra and global closeness need dense "
-            f"matrices, and are limited to {MAX_DENSE_NODES:,} nodes a graph."
-        )
+    check_dense(sizes, "Spectra, random walks and distances need")
     edges = adjacency(graph)
     for start, stop in pairwise(offsets(sizes)):
         bounds = edges.indptr[start : stop + 1]

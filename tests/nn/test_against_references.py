@@ -4,23 +4,16 @@ import dgl
 import networkx as nx
 import pytest
 import torch
-from samples import FEATURES, graphs, networks
+from samples import FEATURES, assert_same_function, graphs, networks, shaken
 from torch.func import functional_call
-from torch.testing import assert_close
 from torch_geometric.nn import FAConv
 
 from dglsize import nn
-from dglsize.nn import ops
 from dglsize.nn.batch import Batch
 from dglsize.nn.sagpool import SAGPool
 from dglsize.transforms import LocalCloseness, SpectralSupports
 
-
-@pytest.fixture(autouse=True, params=["kernels", "torch operators"])
-def implementation(request, monkeypatch, float64):
-    if request.param != "kernels":
-        monkeypatch.setattr(ops, "has_kernel", lambda x: False)
-    torch.manual_seed(0)
+pytestmark = pytest.mark.usefixtures("implementation")
 
 
 @pytest.fixture
@@ -28,22 +21,6 @@ def graph(implementation):
     graph = dgl.batch(graphs())
     graph.ndata["feat"].requires_grad_()
     return graph
-
-
-def shaken(model):
-    """Biases start at zero, where a wrong one would not show."""
-    with torch.no_grad():
-        for parameter in model.parameters():
-            parameter += 0.1 * torch.randn_like(parameter)
-    return model
-
-
-def assert_same_function(ours, theirs, model, x):
-    assert_close(ours, theirs)
-    direction, leaves = torch.randn_like(ours), [x, *model.parameters()]
-    gradients = [torch.autograd.grad(out, leaves, direction) for out in (ours, theirs)]
-    assert_close(*gradients)
-    assert all(gradient.abs().max() > 0 for gradient in gradients[0])
 
 
 def dense(x):
@@ -167,7 +144,8 @@ def test_sagpool_never_empties_a_large_graph():
     graph = dgl.from_networkx(nx.cycle_graph(2000))
     for x in (torch.ones(2000, 3), torch.randn(2000, 3), torch.full((2000, 3), torch.nan)):
         pooled, (features,) = SAGPool(3, threshold=0.5)(Batch.of(graph), x)
-        assert len(features) == pooled.graphs.counts[0] >= 1
+        assert 1 <= pooled.graphs.sizes.item() <= len(features)
+        assert pooled.graphs.visible is None or pooled.graphs.visible.any()
 
 
 def test_sia_readout(graph):

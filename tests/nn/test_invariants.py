@@ -6,7 +6,6 @@ from torch.testing import assert_close
 
 from dglsize import InputError, nn
 from dglsize.nn.backbones import BACKBONES
-from dglsize.nn.batch import Batch
 from dglsize.studies.strategies import STRATEGIES
 from dglsize.transforms import LocalCloseness
 
@@ -57,15 +56,6 @@ def test_sia_weights_are_the_same_on_two_copies_of_a_graph():
     two = dgl.graph(dgl.batch([one, one]).edges(), num_nodes=2 * one.num_nodes())
     readout, closeness = nn.SIAReadout(), LocalCloseness(3)
     assert_close(readout.attention(closeness(two)), readout.attention(closeness(one)).repeat(2, 1))
-
-
-@every_backbone
-def test_a_step_stays_on_the_device_of_its_data(backbone):
-    model, transform = model_and_transform(backbone, "sia")
-    batch = Batch.of(transform(dgl.batch(graphs()))).to(torch.device("meta"))
-    batch = batch.select([torch.arange(3).numpy()])
-    logits(model.to("meta"), batch).sum().backward()
-    assert {parameter.grad.device.type for parameter in model.parameters()} == {"meta"}
 
 
 @pytest.mark.parametrize(

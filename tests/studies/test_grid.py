@@ -126,9 +126,9 @@ def test_the_method_checksum_follows_code_but_not_comments(tmp_path):
         path.write_text(path.read_text().replace(old, new))
         return store.method_checksum(copy)
 
-    assert checksum_after("cheaper product", "faster one") == store.method_checksum()
+    assert checksum_after("scores a node", "rates a node") == store.method_checksum()
     assert checksum_after("the edges play no part", "no edges") == store.method_checksum()
-    assert checksum_after("0.2)", "0.3)") != store.method_checksum()
+    assert checksum_after("slope = 0.2", "slope = 0.3") != store.method_checksum()
 
 
 class Sage(torch.nn.Module):

@@ -1,0 +1,137 @@
+"""Loops over rows: linear maps, dropout and Adam."""
+
+import numpy as np
+from numpy import ndarray
+
+from dglsize.nn import noise
+from dglsize.nn.cpu import simd
+from dglsize.nn.cpu.simd import LANES, compiled, full, if_less, load, store
+
+_SPARSE = 12  # BLAS does about this many entries in the time that a loop takes to visit one
+_scramble = compiled(noise.scramble)
+
+
+@compiled
+def linear(x: ndarray, weight: ndarray, bias: ndarray, counts: ndarray, relu: bool) -> ndarray:
+    """One product a run, on exactly its rows, so that no run feels its stack in its rounding."""
+    out, start = np.empty((len(x), weight.shape[2]), x.dtype), 0
+    floor = full(x, 0 if relu else -np.inf)
+    for run, count in enumerate(counts):
+        np.dot(x[start : start + count], weight[run], out[start : start + count])
+        for d in range(0, out.shape[1] if relu or len(bias) else 0, LANES):
+            shift = load(bias, run, d) if len(bias) else full(x, 0)
+            for row in range(start, start + count):
+                values = load(out, row, d) + shift
+                store(out, row, d, simd.maximum(values, floor))
+        start += count
+    return out
+
+
+@compiled
+def linear_backward(
+    grad: ndarray,
+    x: ndarray,
+    weight: ndarray,
+    rectified: ndarray,
+    counts: ndarray,
+    of_x: bool,
+    of_bias: bool,
+) -> tuple[ndarray, ndarray, ndarray]:
+    """The gradients of x, W and b; the first and last if asked for. See `_pass` for `rectified`."""
+    grad_x = np.empty((len(x) if of_x else 0, x.shape[1]), x.dtype)
+    grad_weight = np.empty_like(weight)
+    grad_bias = np.zeros((len(weight), grad.shape[1]), x.dtype)
+    scratch, start = np.empty((counts.max(), grad.shape[1]), x.dtype), 0
+    for run, count in enumerate(counts):
+        rows = slice(start, start + count)
+        passed, entries = grad[rows], grad.size
+        if of_bias or len(rectified):
+            passed = scratch[:count]
+            entries = _pass(grad[rows], rectified[rows], passed, grad_bias[run : run + 1])
+        # Below a maximum over the nodes, the gradient has one entry a graph and column.
+        if of_x and entries * _SPARSE < passed.size:
+            _sparse_products(passed, x[rows], weight[run], grad_x[rows], grad_weight[run])
+        else:
+            np.dot(x[rows].T, passed, grad_weight[run])
+            if of_x:
+                np.dot(passed, weight[run].T, grad_x[rows])
+        start += count
+    return grad_x, grad_weight, grad_bias
+
+
+@compiled
+def _pass(grad: ndarray, rectified: ndarray, out: ndarray, sums: ndarray) -> int:
+    """Write what passes the ReLU to `out`, and its column sums. Returns how much of it is not 0.
+
+    `rectified` is the ReLU's output, or empty if there is none.
+    """
+    entries, zero = 0, full(grad, 0)
+    for row in range(len(grad)):
+        for d in range(0, grad.shape[1], LANES):
+            values = load(grad, row, d)
+            if len(rectified):
+                values = if_less(zero, load(rectified, row, d), values, zero)
+            store(out, row, d, values)
+            store(sums, 0, d, load(sums, 0, d) + values)
+            entries += simd.bit_count(simd.nonzero(values))
+    return entries
+
+
+@compiled
+def _sparse_products(
+    grad: ndarray, x: ndarray, weight: ndarray, grad_x: ndarray, grad_weight: ndarray
+) -> None:
+    columns = np.empty((weight.shape[1], len(weight)), x.dtype)
+    _transpose(weight, columns)
+    of_columns = np.zeros_like(columns)
+    grad_x.ravel()[:] = 0
+    for row in range(len(grad)):
+        for first in range(0, grad.shape[1], 4 * LANES):
+            lanes = 0
+            for d in range(first, min(first + 4 * LANES, grad.shape[1]), LANES):
+                lanes |= simd.nonzero(load(grad, row, d)) << (d - first)
+            while lanes:
+                column = first + simd.bit_count(~lanes & (lanes - 1))
+                lanes &= lanes - 1
+                entry = simd.spread(grad, row, column)
+                simd.add_scaled(grad_x, row, entry, columns, column)
+                simd.add_scaled(of_columns, column, entry, x, row)
+    _transpose(of_columns, grad_weight)
+
+
+@compiled
+def _transpose(matrix: ndarray, out: ndarray) -> None:
+    for i in range(matrix.shape[0]):
+        for j in range(matrix.shape[1]):
+            out[j, i] = matrix[i, j]
+
+
+@compiled
+def dropout(x: ndarray, keys: ndarray, counts: ndarray, share: float) -> ndarray:
+    out, start = np.empty_like(x), 0
+    threshold, scale = np.int32(share * noise.RANGE), x.dtype.type(1 / (1 - share))
+    for run, count in enumerate(counts):
+        given, kept = x[start : start + count].ravel(), out[start : start + count].ravel()
+        key = keys[run]
+        for k in range(len(given)):
+            stays = np.int32(_scramble(key + k)) >= threshold
+            kept[k] = given[k] * (scale if stays else x.dtype.type(0))
+        start += count
+    return out
+
+
+@compiled
+def adam(
+    values: ndarray,
+    grad: ndarray,
+    moments: ndarray,
+    decays: tuple[float, float],
+    step_size: float,
+    epsilon: float,
+) -> None:
+    number, mean, square = values.dtype.type, moments[0], moments[1]
+    fresh, fresh_square = number(1 - decays[0]), number(1 - decays[1])
+    for k in range(len(values)):
+        mean[k] += fresh * (grad[k] - mean[k])
+        square[k] += fresh_square * (grad[k] * grad[k] - square[k])
+        values[k] -= number(step_size) * mean[k] / (np.sqrt(square[k]) + number(epsilon))
