@@ -1,9 +1,10 @@
 .DEFAULT_GOAL := help
-.PHONY: help quick test test-wheel test-dgl2 reproduce paper bench lab format clean
+.PHONY: help quick test test-wheel test-dgl2 reproduce beyond paper bench gpu lab format clean
 
 DATASETS ?=
 JOBS ?=
 DEVICE ?= cpu
+SCHEDULER ?=
 # paper/ holds the whole study, so a run on other datasets goes elsewhere.
 OUT ?= $(if $(DATASETS),build/reproduce,paper)
 
@@ -14,12 +15,14 @@ CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 
 quote = '$(subst ','\'',$(1))'
 OPTIONS = --device $(call quote,$(DEVICE)) $(if $(JOBS),--jobs $(call quote,$(JOBS))) \
-	$(if $(DATASETS),--datasets $(call quote,$(DATASETS)))
+	$(if $(DATASETS),--datasets $(call quote,$(DATASETS))) \
+	$(if $(SCHEDULER),--scheduler $(call quote,$(SCHEDULER)))
+STUDY := $(VENV)/.core $(if $(SCHEDULER),$(VENV)/.dask)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## /{printf "  make %-11s %s\n", $$1, $$2}' Makefile
 
-quick: $(VENV)/.core ## Run every notebook on a sample of the protocol and bundled data, into build/quick
+quick: $(STUDY) ## Run every notebook on a sample of the protocol and bundled data, into build/quick
 	$(BIN)/dglsize reproduce --profile quick --out build/quick $(OPTIONS)
 
 test: $(VENV)/.dev ## Lint, check types, and run the tests and the notebooks on small samples
@@ -36,14 +39,22 @@ test-dgl2: ## Run the tests on Python 3.10, torch 2.3 and DGL 2.2; needs microma
 	$(MAKE) VENV=.venv-dgl2 ENVIRONMENT=tests/environment-dgl2.yml .venv-dgl2/.dev
 	.venv-dgl2/bin/pytest -n 2
 
-reproduce: $(VENV)/.core ## Run the full protocol into paper/; takes DATASETS=A,B JOBS=N DEVICE=cuda OUT=DIR
+reproduce: $(STUDY) ## Run both papers into paper/; takes DATASETS=A,B JOBS=N DEVICE=cuda SCHEDULER=ADDRESS OUT=DIR
 	$(BIN)/dglsize reproduce --profile paper --out $(call quote,$(OUT)) $(OPTIONS)
+
+beyond: $(STUDY) ## Run the study that goes beyond them; takes the same options
+	$(BIN)/dglsize reproduce --profile beyond --out $(call quote,$(OUT)) $(OPTIONS)
 
 paper: $(VENV)/.core ## Redraw paper/ from its records, without data or training
 	$(BIN)/dglsize report paper
 
-bench: $(VENV)/.core ## Time the trainer against a stock DGL loop
-	$(BIN)/python benchmarks/trainer.py
+bench: $(VENV)/.dev ## Measure training against stock DGL and PyG, the graph statistics, and scaling
+	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/structure.py
+	$(BIN)/python benchmarks/scaling.py
+
+gpu: $(VENV)/.dev ## On a CUDA device, check every model against the CPU, and measure against PyG
+	PYTHON="$(CURDIR)/$(BIN)/python" bash tests/check_gpu.sh
 
 lab: $(VENV)/.lab ## Open the notebooks in JupyterLab
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks
@@ -70,6 +81,6 @@ $(VENV)/.core: $(VENV)/.python pyproject.toml
 	$(BIN)/python -m pip install --quiet -e .
 	@touch $@
 
-$(VENV)/.dev $(VENV)/.lab: $(VENV)/.%: $(VENV)/.core
+$(VENV)/.dask $(VENV)/.dev $(VENV)/.lab: $(VENV)/.%: $(VENV)/.core
 	$(BIN)/python -m pip install --quiet -e '.[$*]'
 	@touch $@

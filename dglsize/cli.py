@@ -192,7 +192,7 @@ def _parser() -> argparse.ArgumentParser:
 
     reproduce = command(_reproduce, "run the notebooks, and write figures, tables and a report")
     add = reproduce.add_argument
-    add("--profile", default="paper", help="paper (default), or quick: a sample on bundled data")
+    add("--profile", default="paper", help="paper (default); beyond; or quick, a sample of both")
     add("--out", type=_path, required=True, metavar="DIR", help="the folder to write to")
     add("--datasets", metavar="A,B", help="catalog names or paths, in place of the profile's")
     _add_hardware(reproduce)

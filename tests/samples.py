@@ -1,6 +1,8 @@
 """Small graphs for the tests, the awkward ones included."""
 
 import io
+import json
+import time
 import zipfile
 
 import dgl
@@ -10,6 +12,7 @@ from torch.testing import assert_close
 
 from dglsize.nn import Classifier
 from dglsize.nn.backbones import BACKBONES
+from dglsize.studies import store
 from dglsize.studies.rewirings import METHODS, Architecture, RewiredStrategy
 from dglsize.studies.strategies import built_in_strategy
 from dglsize.transforms import SpectralSupports
@@ -96,3 +99,21 @@ def rewired_model_and_data(backbone, rewiring, seed=0, **architecture):
     graph = dgl.batch(graphs(0) + graphs(1))
     graph = method.transform(graph) if method.transform else graph
     return strategy.model(backbone, FEATURES, 2), strategy.prepared(graph, backbone)
+
+
+def stored(home):
+    """The run store's records by file name, without what depends on the clock."""
+    records = {path.name: json.loads(path.read_text()) for path in home.glob("runs/*.json")}
+    for record in records.values():
+        assert record.pop("sha256") == store._checksum(record)
+        del record["history"]["seconds"]
+    return records
+
+
+def wait_until(condition):
+    """The condition's first true value. The limit only keeps a failure from hanging."""
+    limit = time.monotonic() + 180
+    while not (value := condition()):
+        assert time.monotonic() < limit
+        time.sleep(0.02)
+    return value

@@ -87,7 +87,7 @@ def test_plain_output(capsys, arguments, expected):
         (["train", "toy"], "two classes"),
         (["train", "MUTAG", "--split", "nothing.json"], "nothing.json"),
         (["report", "toy"], "no records"),
-        (["reproduce", "--profile", "fast", "--out", "out"], "paper, quick"),
+        (["reproduce", "--profile", "fast", "--out", "out"], "paper, quick, beyond"),
     ],
 )
 def test_bad_input_gets_one_line(capsys, tmp_path, monkeypatch, arguments, message):

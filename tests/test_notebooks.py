@@ -38,7 +38,12 @@ def test_all_notebooks_on_a_sample(tmp_path, monkeypatch):
         "backbones": "gcn,gnnml3",
         "sagpool_thresholds": "0.1,0.5",
     }
-    monkeypatch.setitem(reproduce.PROFILES, "quick", reproduce.PROFILES["quick"] | smaller)
+    own = tmp_path / "own.py"
+    own.write_text("def reverse(graph):\n    return graph.reverse()\n")
+    rewiring = {"backbones": "gcn,mlp", "rewirings": f"none,fosr,{own}:reverse"}
+    for name, change in {"03_sia_results": smaller, reproduce.EXTENDED: rewiring}.items():
+        quick = reproduce.PROFILES["quick"]
+        monkeypatch.setitem(quick, name, quick[name] | change)
 
     report = reproduce.reproduce(
         "quick", tmp_path / "out", datasets=str(folder), jobs=1
@@ -48,6 +53,7 @@ def test_all_notebooks_on_a_sample(tmp_path, monkeypatch):
     assert "<b>" not in report
     assert all(f"**Table {number}" in report for number in range(1, 9))
     assert "**The search over SAGPool's threshold" in report
+    assert all(part in report for part in ("The report's Table 2", "GCN, reverse", "like FoSR"))
     assert (tmp_path / "out/figures/figure_2.pdf").stat().st_size > 1000
     runs = pd.read_csv(tmp_path / "out/records/runs.csv")
     assert len(runs) == 2 * 7 * 2 * 3
@@ -62,3 +68,10 @@ def test_a_wrong_parameter_stops_the_notebook(tmp_path, parameters, message):
     usable = {"datasets": "MUTAG", "out": str(tmp_path), "published_splits": False}
     with pytest.raises(InputError, match=message):
         run_notebook("03_sia_results", tmp_path, usable | parameters)
+
+
+@pytest.mark.parametrize(("names", "benchmark"), [(["BACE"], None), (["BACE", "mutag"], ["mutag"])])
+def test_the_reports_protocol_runs_only_on_the_reports_datasets(names, benchmark):
+    plan = reproduce._on_datasets("paper", names)
+    assert plan.get(reproduce.BENCHMARK, {}).get("datasets") == benchmark
+    assert [plan[name]["datasets"] for name in reproduce.SIZE] == [names] * 3

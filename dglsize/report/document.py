@@ -12,12 +12,14 @@ from dglsize.report.records import MissingRecordsError
 
 REPORT = "report.md"
 _OPENING = """\
-# Size generalization of GNNs, reproduced
+# Size generalization and rewiring of GNNs, reproduced
 
 A reproduction of Yan, Li and Koutra, *Size Generalizability of Graph Neural Networks on Biological
-Data: Insights and Practices from the Spectral Perspective*. `dglsize report` generates this page
-from `records/`. In the dglsize repository, `docs/claims.md` gives the rules behind the verdicts,
-and `docs/methods.md` the definitions and the limits of this study."""
+Data: Insights and Practices from the Spectral Perspective* ("the paper"), and of Balla,
+*Benchmarking Graph Rewiring Approaches for Graph Attention Networks* ("the report").
+`dglsize report` generates this page from `records/`. In the dglsize repository, `docs/claims.md`
+gives the rules behind the verdicts, and `docs/methods.md` and `docs/rewiring.md` the definitions
+and the limits of these studies."""
 
 
 def write_report(folder: Path) -> Path:

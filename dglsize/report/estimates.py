@@ -23,10 +23,17 @@ class Interval(NamedTuple):
         return mean if math.isnan(self.low) else f"{mean} [{low}, {high}]"
 
 
-def interval(values: pd.Series) -> Interval:
-    """The mean of the defined values, with Student's 95% interval."""
+def interval(values: pd.Series, test_to_train: float = 0, comparisons: int = 1) -> Interval:
+    """The mean of the defined values, with Student's 95% interval.
+
+    For the folds of a cross-validation, `test_to_train` is the ratio of those parts' sizes, by
+    which Nadeau and Bengio allow for their overlap. `comparisons` is Bonferroni's divisor.
+    """
     mean, count = values.mean(), values.count()
-    margin = stats.t.ppf(0.975, count - 1) * values.sem() if count > 1 else math.nan
+    if count < 2:
+        return Interval(mean, math.nan, math.nan)
+    error = values.std() * math.sqrt(1 / count + test_to_train)
+    margin = stats.t.ppf(1 - 0.025 / comparisons, count - 1) * error
     return Interval(mean, mean - margin, mean + margin)
 
 

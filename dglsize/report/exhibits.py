@@ -8,8 +8,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dglsize.data.splits import PARTS, TESTS
-from dglsize.report import shift_figures, shift_tables, training_figures, training_tables
+from dglsize.report import (
+    rewiring_figures,
+    rewiring_tables,
+    shift_figures,
+    shift_tables,
+    training_figures,
+    training_tables,
+)
 from dglsize.report.records import Records
+from dglsize.report.rewiring_claims import rewiring_claims
 from dglsize.report.shift_claims import shift_claims
 from dglsize.report.training_claims import training_claims
 from dglsize.report.training_tables import PAPER_TESTS
@@ -24,7 +32,8 @@ class Exhibit:
 
 
 def _claims(records: Records) -> pd.DataFrame:
-    return pd.DataFrame([*shift_claims(records), *training_claims(records)]).fillna("")
+    judges = shift_claims, training_claims, rewiring_claims
+    return pd.DataFrame([row for judge in judges for row in judge(records)]).fillna("")
 
 
 def _shifts(title: str, source: str, *statistics: str, note: str = "") -> Exhibit:
@@ -72,14 +81,16 @@ _LAPLACIAN, _NEXT = (
 _SIA = "sia", "sia_subgraph"
 
 SECTIONS: dict[str, dict[str, Exhibit]] = {
-    "The paper's claims": {
+    "The claims": {
         "claims": Exhibit(
             "Claims and verdicts",
             "Shifts are for BBBP, BACE and PROTEINS under the exact Wasserstein distance, ± their "
             "standard errors. Gains are points of F1, averaged over backbones and datasets, with "
             "95% intervals. A gain that does not hold is one whose interval excludes the paper's "
             "value and does not lie above zero; a smaller gain may still exist. The last column "
-            "applies the same rules, nulls included, to the distance behind the paper's numbers.",
+            "applies the same rules, nulls included, to the distance behind the paper's numbers. "
+            "Claims on rewiring are in points of accuracy, paired by fold, with 95% intervals "
+            "corrected for cross-validation.",
             _claims,
         ),
     },
@@ -183,6 +194,89 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
         ),
         "table_auc": _scores("AUC", "auc", STRATEGIES, TESTS),
         "table_mcc": _scores("Matthews correlation", "mcc", STRATEGIES, TESTS),
+    },
+    "Rewiring, as the report ran it": {
+        "figure_rewirings": Exhibit(
+            "One graph under each rewiring",
+            "Added edges are orange. +FA and AllFA use the same complete graph, in the last layer "
+            "or in all. EGP's and CGP's edges serve every second layer.",
+            rewiring_figures.drawing,
+        ),
+        "table_rewiring_1": Exhibit(
+            "The report's Table 1: hyperparameters",
+            "Ours are read from the run records.",
+            rewiring_tables.settings,
+        ),
+        "table_rewiring_2": Exhibit(
+            "The report's Table 2: accuracy",
+            "Mean ± standard error over the folds, in percent. In parentheses, the report's mean "
+            "with the standard error of its own folds, which is not the ± that it prints.",
+            rewiring_tables.accuracies,
+        ),
+        "figure_rewiring_folds": Exhibit(
+            "Table 2, fold by fold",
+            "Each dot is one of our folds. Bars are means ± two standard errors.",
+            rewiring_figures.folds,
+        ),
+        "table_rewiring_follow_up": Exhibit(
+            "The cells that disagree, run again as the report's code runs them",
+            "That code never reshuffles its batches, and uses a dropout of 0.2 for GAT and +FA on "
+            "ENZYMES. z is our mean less the report's, in standard errors of that difference.",
+            rewiring_tables.follow_up,
+        ),
+    },
+    "Rewiring, under a fair protocol": {
+        "figure_rewiring_gains": Exhibit(
+            "What each rewiring gains",
+            "Test accuracy less the plain backbone's, paired by fold. Thick lines: 95% intervals "
+            "corrected for cross-validation. Thin lines: also for the comparisons of one backbone on "
+            "one dataset.",
+            rewiring_figures.gains,
+        ),
+        "table_rewiring_accuracy": Exhibit(
+            "Test accuracy",
+            "Mean ± standard error over the folds, in percent, with the training accuracy of the "
+            "kept epoch in parentheses. The MLP sees no edges.",
+            rewiring_tables.fair_accuracies,
+        ),
+        "table_rewiring_gains": Exhibit(
+            "Gains over the plain backbone",
+            "Points of test accuracy, with 95% intervals corrected for cross-validation and for "
+            "the comparisons of one backbone on one dataset. The MLP and the transformer are "
+            "compared with the first backbone.",
+            rewiring_tables.gains,
+        ),
+        "table_rewiring_random": Exhibit(
+            "Gains over as many random edges",
+            "Points of test accuracy, with intervals as above.",
+            rewiring_tables.over_random,
+        ),
+        "table_rewiring_measures": Exhibit(
+            "What each rewiring does to the graphs",
+            "Means over the graphs, on the union of all layers' edges. DropEdge evaluates on the "
+            "whole graph. Seconds are for rewiring the dataset once, and for an epoch of the first "
+            "backbone.",
+            rewiring_tables.measures,
+        ),
+        "figure_rewiring_measures": Exhibit(
+            "Connectivity and cost against gain",
+            "Each point is a rewiring on a dataset, with its gain averaged over the backbones. "
+            "Ratios are to the original graphs; ρ is Spearman's, over the points.",
+            rewiring_figures.measures,
+        ),
+    },
+    "TreeNeighborsMatch": {
+        "figure_trees": Exhibit(
+            "Fitting the trees within a budget",
+            "The best running accuracy of any epoch. The published values are for the plain "
+            "backbone, after very long training.",
+            rewiring_figures.trees,
+        ),
+        "table_trees": Exhibit(
+            "Training accuracy by depth",
+            "In percent, with the published values in parentheses.",
+            rewiring_tables.trees,
+        ),
     },
 }
 EXHIBITS = {name: exhibit for section in SECTIONS.values() for name, exhibit in section.items()}

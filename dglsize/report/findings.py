@@ -3,17 +3,11 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import pandas as pd
 
 from dglsize.data.published_splits import PUBLISHED
-from dglsize.report import estimates
+from dglsize.report import estimates, rewiring_findings
 from dglsize.report.records import Records, present, published, where
-from dglsize.report.text import markdown_text, number
-
-
-def _span(values: pd.Series, decimals: int = 0, unit: str = "") -> str:
-    low, high = (number(value, decimals) + unit for value in (values.min(), values.max()))
-    return low if low == high else f"{low} to {high}"
+from dglsize.report.text import markdown_text, number, span
 
 
 def _distances(records: Records) -> Iterator[str]:
@@ -23,10 +17,10 @@ def _distances(records: Records) -> Iterator[str]:
         "The paper defines its distance as the Wasserstein distance between two graphs' "
         "distributions (`wasserstein`). Its released code compares the *heights* of their "
         "histograms instead (`bin_heights`), which depend on the number of nodes. Under "
-        f"`bin_heights` the eigenvalues shift by {_span(binned['relative_percent'], unit='%')}, "
-        f"and graphs drawn from one distribution by {_span(binned['null_percent'], unit='%')}. "
-        f"Under `wasserstein` these are {_span(exact['relative_percent'], unit='%')} and "
-        f"{_span(exact['null_percent'], unit='%')}."
+        f"`bin_heights` the eigenvalues shift by {span(binned['relative_percent'], unit='%')}, "
+        f"and graphs drawn from one distribution by {span(binned['null_percent'], unit='%')}. "
+        f"Under `wasserstein` these are {span(exact['relative_percent'], unit='%')} and "
+        f"{span(exact['null_percent'], unit='%')}."
     )
     both = records["spectral_shift"].merge(published("shift"), on=["dataset", "statistic"])
     both = present(where(both, table=1))
@@ -34,7 +28,7 @@ def _distances(records: Records) -> Iterator[str]:
     binned, exact = (error[both["distance"] == name] for name in ("bin_heights", "wasserstein"))
     yield (
         "Our mean distances between graphs of different sizes differ from those of Table 1 by "
-        f"{_span(binned, unit='%')} under `bin_heights`, and by {_span(exact, unit='%')} under "
+        f"{span(binned, unit='%')} under `bin_heights`, and by {span(exact, unit='%')} under "
         "`wasserstein`. For Table 6, the released code takes a row of the eigenvector matrix, "
         "which depends on the order of the nodes; we take the eigenvector."
     )
@@ -43,7 +37,7 @@ def _distances(records: Records) -> Iterator[str]:
 def _closeness(records: Records) -> Iterator[str]:
     exact = where(records["closeness_shift"], distance="wasserstein")
     whole, local = (
-        _span(where(exact, statistic=name)["relative_percent"], unit="%")
+        span(where(exact, statistic=name)["relative_percent"], unit="%")
         for name in ("closeness", "closeness_2")
     )
     yield f"Under `wasserstein`, global closeness shifts by {whole} and 2-hop closeness by {local}."
@@ -89,7 +83,7 @@ def _controls(records: Records) -> Iterator[str]:
     cells = where(runs, test="large_test").groupby(["dataset", "backbone", "strategy"])["f1"].mean()
     beaten = cells.lt(constant["f1"], level="dataset").sum()
     large, matched = (
-        _span(100 * where(controls, control="size_only", test=test)["auc"], unit="%")
+        span(100 * where(controls, control="size_only", test=test)["auc"], unit="%")
         for test in ("large_test", "matched_test")
     )
     networks = 100 * where(runs, test="matched_test").groupby("dataset")["auc"].mean()
@@ -97,7 +91,7 @@ def _controls(records: Records) -> Iterator[str]:
         f"Always predicting the positive class scores a higher large-test F1 than {beaten} of our "
         f"{len(cells)} cells. Size alone ranks the large test with an AUC of {large}, and the "
         f"matched test with {matched}. On the matched test, the networks' mean AUC is "
-        f"{_span(networks, unit='%')}, depending on the dataset."
+        f"{span(networks, unit='%')}, depending on the dataset."
     )
 
 
@@ -106,4 +100,7 @@ FINDINGS: dict[str, Callable[[Records], Iterator[str]]] = {
     "The two observations": _closeness,
     "Does SIA help?": _runs,
     "What F1 leaves out": _controls,
+    "Rewiring, as the report ran it": rewiring_findings.reproduction,
+    "Rewiring, under a fair protocol": rewiring_findings.fair_protocol,
+    "TreeNeighborsMatch": rewiring_findings.trees,
 }

@@ -11,7 +11,7 @@ from dglsize.report.text import csv_cell, from_csv_cell
 from dglsize.storage import atomic_write, shipped
 
 FORMAT_VERSION = 1
-_TEXT_COLUMNS = ("dataset", "split", "label", "notes", "source", "lower_triangle")
+_TEXT_COLUMNS = ("dataset", "split", "strategy", "label", "notes", "source", "lower_triangle")
 
 
 class MissingRecordsError(InputError):
@@ -65,7 +65,7 @@ class Records:
 
 @cache
 def published(name: str) -> pd.DataFrame:
-    """Values as the paper prints them."""
+    """Values as the papers print them."""
     return pd.read_csv(shipped("paper/published") / f"{name}.csv")
 
 

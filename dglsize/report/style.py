@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from dglsize.studies.rewiring_study import RANDOM
+from dglsize.studies.rewirings import METHODS
+
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#555555"
 
 STYLE: dict[Any, Any] = {
@@ -26,8 +29,27 @@ STRATEGY_NAMES = {
     "sia_subgraph": "SIA (subgraph)",
     "always_positive": "always positive",
     "size_only": "size only",
+    "fa": "+FA",
+    "virtual_node": "virtual node",
+    "egp": "EGP",
+    "all_fa": "AllFA",
+    "attention_node": "attention node",
+    "cgp": "CGP",
+    "sdrf": "SDRF",
+    "fosr": "FoSR",
+    "drop_edge": "DropEdge",
 }
 TEST_NAMES = {"small_test": "small", "large_test": "large", "matched_test": "matched"}
+
+
+def rewiring_name(strategy: str) -> str:
+    """
+    >>> rewiring_name("random_fosr"), rewiring_name("my_own")
+    ('random like FoSR', 'my_own')
+    """
+    if strategy.startswith(RANDOM):
+        return f"random like {rewiring_name(strategy.removeprefix(RANDOM))}"
+    return STRATEGY_NAMES[strategy] if strategy in METHODS else strategy
 
 
 def model_name(backbone: str, strategy: str) -> str:

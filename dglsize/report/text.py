@@ -35,6 +35,12 @@ def number(value: float, decimals: int = 1, signed: bool = False) -> str:
     return f"{round(float(value), decimals) + 0.0:{'+' * signed}.{decimals}f}".replace("-", "−")
 
 
+def span(values: pd.Series, decimals: int = 0, unit: str = "") -> str:
+    """From the least value to the greatest."""
+    low, high = (number(value, decimals) + unit for value in (values.min(), values.max()))
+    return low if low == high else f"{low} to {high}"
+
+
 def inert_cell(value: object) -> object:
     """A cell that a spreadsheet will not take for a formula."""
     if isinstance(value, str) and _FORMULA_START.match(value) and not _NUMBER.fullmatch(value):

@@ -1,7 +1,7 @@
 """Rewirings under cross-validation: the report's protocol, and a fair one."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -33,6 +33,7 @@ from dglsize.transforms.random_edges import new_edges, random_like
 
 REPORT_SCHEDULE = Schedule(epochs=500, patience=5, batch_size=32, stop_on="train_accuracy")
 FAIR_SCHEDULE = Schedule(epochs=200, patience=30, batch_size=32)
+MAIN_DATASETS, WIDER_DATASETS = ("MUTAG", "ENZYMES"), ("PROTEINS", "IMDB-BINARY")
 RANDOM = "random_"  # and a rewiring's name: its control
 
 Rewirings = str | GraphFunction | Sequence[str | GraphFunction]
@@ -122,6 +123,25 @@ def _majority_accuracy(cell: Cell) -> float:
     labels = cell.dataset.labels
     commonest = np.bincount(labels[cell.split["train"]]).argmax()
     return float(np.mean(labels[cell.split["test"]] == commonest))
+
+
+def follow_up(
+    cells: Iterable[tuple[str, str]], datasets: Sequence[Dataset], **options: Any
+) -> pd.DataFrame:
+    """Run cells of the report again, where its code differs from its text as the code does.
+
+    A cell is a dataset's name and a rewiring's. The options are `cross_validate`'s.
+    """
+    tables = []
+    for name, rewiring in cells:
+        (dataset,) = (each for each in datasets if each.name == name)
+        dropout = 0.2 if name == "ENZYMES" and rewiring in ("none", "fa") else 0.3
+        as_coded = {
+            "architecture": replace(options["architecture"], dropout=dropout),
+            "schedule": replace(options["schedule"], reshuffle=False),
+        }
+        tables.append(cross_validate([variants_of(dataset, rewiring)], "gat", **options | as_coded))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["dataset"])
 
 
 def compare_rewirings(

@@ -43,6 +43,8 @@ def fit_trees(
         architecture = Architecture(_WIDTH, depth + 1, dropout=0.0, trees=True)
         variants = variants_of(dataset, rewirings)
         runs += plan_folds(variants, backbones, splits, architecture, schedule, device)
+    if not runs:
+        return pd.DataFrame(columns=["dataset"])
     table = tidy(run_grid(runs, workers))
     table["tree_depth"], table["train_graphs"] = table["depth"] - 1, [len(c.epoch) for c, _ in runs]
     return table

@@ -40,6 +40,11 @@ class Workers:
         whole_number(1 if self.jobs is None else self.jobs, "jobs")
         if not self.scheduler:
             check_present(device)
+            return
+        from dglsize.studies.cluster import connected  # Dask is optional
+
+        with connected(self.scheduler):
+            pass
 
     @contextmanager
     def pool(
@@ -48,7 +53,7 @@ class Workers:
         """A pool for so many stacks. Leaving it stops all that is still running."""
         count = 1 if device.type == "cuda" else min(self.jobs or loky.cpu_count(), stacks)
         if self.scheduler and stacks:
-            from dglsize.studies.cluster import cluster_pool  # Dask is optional
+            from dglsize.studies.cluster import cluster_pool
 
             with cluster_pool(self.scheduler) as cluster:
                 yield cluster
