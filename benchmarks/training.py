@@ -5,8 +5,6 @@ weights. Preprocessing and a warm-up epoch are outside the timing.
 """
 
 import argparse
-import multiprocessing
-import resource
 import statistics
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,12 +12,11 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-import psutil
 import stock
 import torch
 from stock_dgl import StockDGL
 from stock_pyg import StockPyG
-from timing import in_turns, print_header, print_machine, print_row
+from timing import added_megabytes, in_turns, print_header, print_machine, print_row
 from workloads import Workload, workloads
 
 import dglsize
@@ -94,28 +91,11 @@ def print_times(
     print_row(["geometric mean", *[""] * len(seconds), *means])
 
 
-def added_megabytes(trainer: Trainer) -> float:
-    """How far an epoch raises the resident memory of a fork of this process, code included."""
-    context = multiprocessing.get_context("fork")
-    result = context.Value("d")
-
-    def measure() -> None:
-        before = psutil.Process().memory_info().rss
-        trainer(1)
-        result.value = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before
-
-    (child := context.Process(target=measure)).start()
-    child.join()
-    if child.exitcode:
-        raise RuntimeError("The trainer failed while its memory was being measured.")
-    return result.value / 1e6
-
-
 def print_memory(tasks: Sequence[Workload], runs: int) -> None:
     """Before any training in this process, whose freed memory the forks would reuse."""
     print_header("peak MB added", "DGL", "PyG", "alone", "stacked")
     for workload in tasks:
-        each = trainers(workload, runs, _CPU)
+        each = {name: partial(fit, 1) for name, fit in trainers(workload, runs, _CPU).items()}
         added_megabytes(each["alone"])  # fills Numba's cache, if this is its first use
         print_row(
             [workload.name, *(f"{added_megabytes(trainer):.0f}" for trainer in each.values())]
@@ -129,11 +109,13 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--data", nargs=2, default=["BBBP", "ENZYMES"], help="of the two studies")
+    parser.add_argument("--only", help="the name of one workload")
     options = parser.parse_args()
 
     check_present(device := parse_device(options.device))
     print_machine(device)
     tasks = workloads(*map(dglsize.load, options.data))
+    tasks = [task for task in tasks if options.only in (None, task.name)]
     with one_thread():
         if device.type == "cpu":
             print_memory(tasks, options.runs)

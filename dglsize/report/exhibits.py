@@ -229,8 +229,8 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
         "figure_rewiring_gains": Exhibit(
             "What each rewiring gains",
             "Test accuracy less the plain backbone's, paired by fold. Thick lines: 95% intervals "
-            "corrected for cross-validation. Thin lines: also for the comparisons of one backbone on "
-            "one dataset.",
+            "corrected for cross-validation. Thin lines: also for the comparisons of one backbone "
+            "on one dataset.",
             rewiring_figures.gains,
         ),
         "table_rewiring_accuracy": Exhibit(
