@@ -139,11 +139,22 @@ class Batch:
             return torch.randint(2**32, (len(self.graph_runs),), device=self.src.device)
         return self.noise + use * 0x9E3779B9  # 2³² over the golden ratio keeps the uses far apart
 
-    @cached_property
-    def normalized_adjacency(self) -> Tensor:
+    def normalized_adjacency(self, dtype: torch.dtype) -> Tensor:
         """1 / √(dᵢ dⱼ) for each edge, as a column; degrees count the self-loop."""
-        scale = self.neighbours.sizes[:, 0].double().sqrt().reciprocal()
-        return (scale.index_select(0, self.src) * scale.index_select(0, self.dst)).unsqueeze(1)
+        if dtype not in self._normalized:
+            weights = torch.empty(len(self.src), 1, dtype=dtype, device=self.src.device)
+            if dispatch.has_kernel(weights):
+                arrays = self.neighbours.on_host, self.src.numpy(), self.dst.numpy()
+                dispatch.compiled("sparse").normalize(*arrays, weights.numpy())
+            else:
+                scale = self.neighbours.sizes.to(dtype).rsqrt()
+                weights = scale.index_select(0, self.src) * scale.index_select(0, self.dst)
+            self._normalized[dtype] = weights
+        return self._normalized[dtype]
+
+    @cached_property
+    def _normalized(self) -> dict[torch.dtype, Tensor]:
+        return {}
 
     @cached_property
     def is_loop(self) -> Tensor:
@@ -152,4 +163,10 @@ class Batch:
 
 
 def take_rows(data: dict[str, Tensor], index: Tensor) -> dict[str, Tensor]:
-    return {name: values.index_select(0, index) for name, values in data.items()}
+    return {name: _rows(values, index) for name, values in data.items()}
+
+
+def _rows(values: Tensor, index: Tensor) -> Tensor:
+    if dispatch.has_kernel(values) and not values.requires_grad:  # NumPy is several times faster
+        return torch.from_numpy(values.numpy().take(index.numpy(), axis=0))
+    return values.index_select(0, index)

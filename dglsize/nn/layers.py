@@ -85,7 +85,7 @@ class GCNLayer(Layer):
         if batch.complete:
             by_graph = self.linear(ops.segment_mean(x, batch.graphs), batch.graph_runs, self.relu)
             return ops.broadcast(by_graph, batch.graphs)
-        x = ops.propagate(x, batch.normalized_adjacency.to(x.dtype), batch)
+        x = ops.propagate(x, batch.normalized_adjacency(x.dtype), batch)
         return self.linear(x, batch.node_runs, self.relu)
 
 
@@ -157,7 +157,7 @@ class FAGCNLayer(nn.Module):
 
     def forward(self, batch: Batch, x: Tensor, initial: Tensor) -> Tensor:
         gate = ops.endpoint_sum(self.gate(x, batch.node_runs), batch).tanh()
-        x = ops.propagate(x, gate * batch.normalized_adjacency.to(x.dtype), batch)
+        x = ops.propagate(x, gate * batch.normalized_adjacency(x.dtype), batch)
         return x.add(initial, alpha=self.epsilon)
 
 
@@ -191,4 +191,4 @@ class _TanhProduct(nn.Module):
         self.left, self.right = Linear(inputs, outputs, bias), Linear(inputs, outputs, bias)
 
     def forward(self, x: Tensor, runs: Segments) -> Tensor:
-        return self.left(x, runs).tanh_() * self.right(x, runs).tanh_()
+        return ops.tanh_product(self.left(x, runs), self.right(x, runs))

@@ -26,7 +26,7 @@ def _with_cpu_kernel(definition: Callable[P, Tensor]) -> Callable[P, Tensor]:
         if not dispatch.has_kernel(x):
             return definition(x, *args)  # type: ignore[arg-type, call-arg]
         kernels = dispatch.compiled("kernels")
-        return kernels.Kernel.apply(getattr(kernels, definition.__name__), x, *args)
+        return kernels.call(getattr(kernels, definition.__name__), (x, *args))
 
     return primitive  # type: ignore[return-value]
 
@@ -139,6 +139,12 @@ def segment_mean(x: Tensor, segments: Segments) -> Tensor:
 def broadcast(x: Tensor, segments: Segments, /) -> Tensor:
     """Each segment's row of x [segments, H], once for each of its rows."""
     return x.index_select(0, segments.owner)
+
+
+@_with_cpu_kernel
+def tanh_product(left: Tensor, right: Tensor, /) -> Tensor:
+    """tanh(left) ⊙ tanh(right)"""
+    return left.tanh() * right.tanh()
 
 
 @_with_cpu_kernel

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
+from typing import NamedTuple
 
 import dgl
 import numpy as np
@@ -14,7 +16,7 @@ from torch import Tensor
 from dglsize.data.graphs import offsets
 from dglsize.nn import dispatch
 from dglsize.nn.batch import Batch, take_rows
-from dglsize.nn.segments import Segments
+from dglsize.nn.segments import Segments, running_total
 
 Step = Sequence[np.ndarray]  # for each run, the graphs of one batch
 
@@ -44,14 +46,20 @@ class Packed:
         return replace(self, whole=self.whole.to(device), alternate=alternate)
 
     def batches(self, steps: Sequence[Step]) -> Iterator[tuple[Batch, Tensor]]:
-        """Each step's batch, with the indices of its graphs. All go to the device in one copy."""
+        """Each step's batch, with the indices of its graphs, which go to the device all at once."""
         lengths = np.array([[len(graphs) for graphs in step] for step in steps])
         flat = np.concatenate([graphs for step in steps for graphs in step]).astype(np.int64)
+        bounds = offsets(lengths.sum(axis=1))
         placed, placed_lengths = (torch.from_numpy(a).to(self.device) for a in (flat, lengths))
-        bounds = offsets(lengths.sum(axis=1)).tolist()
-        for index, graphs in enumerate(map(slice, bounds, bounds[1:])):
-            runs = Segments.of(lengths[index], placed_lengths[index])
-            yield self._cut(flat[graphs], placed[graphs], lengths[index], runs), placed[graphs]
+        order = _Order(
+            flat, lengths, bounds, placed.split(np.diff(bounds).tolist()), placed_lengths
+        )
+        alternates = self.alternate._batches(order) if self.alternate else repeat(None)
+        for batch, alternate, graphs in zip(
+            self._batches(order), alternates, order.placed, strict=False
+        ):
+            batch.alternate = alternate
+            yield batch, graphs
 
     @cached_property
     def _bounds(self) -> tuple[Tensor, Tensor]:
@@ -59,42 +67,52 @@ class Packed:
         nodes = self.whole.graphs.bounds
         return nodes, self.whole.neighbours.bounds.index_select(0, nodes)
 
-    def _cut(
-        self, chosen: np.ndarray, placed: Tensor, lengths: np.ndarray, runs: Segments
-    ) -> Batch:
-        whole, counts = self.whole, (self.node_counts[chosen], self.edge_counts[chosen])
-        by_run = [np.add.reduceat(each, offsets(lengths)[:-1]) for each in counts]
-        if dispatch.has_kernel(placed):
-            arrays = (each.numpy() for each in (*self._bounds, whole.src, whole.dst))
-            cut = dispatch.compiled("sparse").cut(chosen, *arrays)
-            nodes, edges, src, dst = map(torch.from_numpy, cut)
-            graphs, node_runs, edge_runs = map(Segments.of, (counts[0], *by_run))
+    def _batches(self, order: _Order) -> Iterator[Batch]:
+        """All that follows from the graphs' sizes is worked out once, for the whole order."""
+        steps, runs = order.lengths.shape
+        flat, starts = torch.cat(list(order.placed)), offsets(order.lengths.ravel())[:-1]
+        placed_starts = running_total(order.placed_lengths.ravel())
+        by_graph, by_run = [], [_by_step(order.lengths, order.placed_lengths)]
+        for counts, bounds in zip((self.node_counts, self.edge_counts), self._bounds, strict=True):
+            chosen, placed = counts[order.graphs], bounds.diff().index_select(0, flat)
+            pieces = placed.split(np.diff(order.bounds).tolist())
+            totals, longest = (
+                f.reduceat(chosen, order.bounds[:-1]).tolist() for f in (np.add, np.maximum)
+            )
+            by_graph.append(map(Segments, pieces, totals, longest))
+            placed = running_total(placed).index_select(0, placed_starts).diff().view(steps, runs)
+            by_run.append(_by_step(np.add.reduceat(chosen, starts).reshape(steps, runs), placed))
+        for graphs, nodes, edges, *of_runs in zip(order.placed, *by_graph, *by_run, strict=True):
+            yield self._cut(graphs, nodes, edges, of_runs)
+
+    def _cut(self, graphs: Tensor, nodes: Segments, edges: Segments, runs: list[Segments]) -> Batch:
+        whole = self.whole
+        if dispatch.has_kernel(graphs):
+            given = graphs, *self._bounds, whole.neighbours.counts, whole.src, whole.dst
+            cut = dispatch.compiled("sparse").cut(*(each.numpy() for each in given))
+            node_ids, edge_ids, degrees, src, dst = map(torch.from_numpy, cut)
         else:
-            firsts = [bounds[placed] for bounds in self._bounds]
-            graphs, graph_edges = groups = [
-                Segments.of(each, bounds[placed + 1] - first)
-                for each, bounds, first in zip(counts, self._bounds, firsts, strict=True)
-            ]
-            nodes, edges = (
-                first[group.owner] + group.position
-                for first, group in zip(firsts, groups, strict=True)
-            )
-            shift = (graphs.bounds[:-1] - firsts[0])[graph_edges.owner]
-            src, dst = whole.src[edges] + shift, whole.dst[edges] + shift
-            node_runs, edge_runs = (
-                Segments.of(each, group.bounds[runs.bounds].diff())
-                for each, group in zip(by_run, groups, strict=True)
-            )
-        degrees = whole.neighbours.counts.index_select(0, nodes)
-        return Batch(
-            graphs,
-            Segments(degrees, edge_runs.rows, whole.neighbours.longest),
-            src,
-            dst,
-            runs,
-            node_runs,
-            edge_runs,
-            take_rows(whole.ndata, nodes),
-            take_rows(whole.edata, edges),
-            self.alternate._cut(chosen, placed, lengths, runs) if self.alternate else None,
-        )
+            first_node, first_edge = (bounds[graphs] for bounds in self._bounds)
+            node_ids = first_node[nodes.owner] + nodes.position
+            edge_ids = first_edge[edges.owner] + edges.position
+            shift = (nodes.bounds[:-1] - first_node)[edges.owner]
+            src, dst = whole.src[edge_ids] + shift, whole.dst[edge_ids] + shift
+            degrees = whole.neighbours.counts[node_ids]
+        neighbours = Segments(degrees, edges.rows, whole.neighbours.longest)
+        data = take_rows(whole.ndata, node_ids), take_rows(whole.edata, edge_ids)
+        graph_runs, node_runs, edge_runs = runs
+        return Batch(nodes, neighbours, src, dst, graph_runs, node_runs, edge_runs, *data)
+
+
+class _Order(NamedTuple):
+    """The graphs of some steps end to end, their counts [steps, runs], and both on the device."""
+
+    graphs: np.ndarray
+    lengths: np.ndarray
+    bounds: np.ndarray
+    placed: Sequence[Tensor]
+    placed_lengths: Tensor
+
+
+def _by_step(counts: np.ndarray, placed: Tensor) -> Iterator[Segments]:
+    return map(Segments, placed, counts.sum(axis=1).tolist(), counts.max(axis=1).tolist())

@@ -24,7 +24,7 @@ class SAGPool(nn.Module):
     def forward(self, batch: Batch, x: Tensor, *alike: Tensor) -> tuple[Batch, list[Tensor]]:
         """The induced subgraphs, with x and any further node features cut and scaled alike."""
         scores = self.score(x, batch.node_runs)
-        scores = ops.propagate(scores, batch.normalized_adjacency.to(x.dtype), batch)
+        scores = ops.propagate(scores, batch.normalized_adjacency(x.dtype), batch)
         alpha = ops.segment_softmax(scores, batch.graphs)
 
         cut = (ops.segment_max(alpha.detach(), batch.graphs) - 1e-7).clamp(max=self.threshold)

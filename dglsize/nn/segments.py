@@ -28,10 +28,8 @@ class Segments:
     visible: Tensor | None = None
 
     @classmethod
-    def of(cls, counts: np.ndarray, on_device: Tensor | None = None) -> Segments:
-        """From counts on the host, and the same counts on a device if the data is there."""
-        placed = torch.from_numpy(counts) if on_device is None else on_device
-        return cls(placed, int(counts.sum()), int(counts.max()))
+    def of(cls, counts: np.ndarray) -> Segments:
+        return cls(torch.from_numpy(counts), int(counts.sum()), int(counts.max()))
 
     def __len__(self) -> int:
         return self.counts.shape[0]

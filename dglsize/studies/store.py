@@ -24,6 +24,7 @@ _METHOD_SOURCES = (
     "transforms/*.py",
     "nn/**/*.py",
     "training/adam.py",
+    "training/loss.py",
     "training/stack.py",
     "training/stopping.py",
     "training/trainer.py",

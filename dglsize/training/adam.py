@@ -15,7 +15,7 @@ def update(values: Tensor, grad: Tensor, moments: Tensor, step: int, learning_ra
     step_size = learning_rate * correction / (1 - _DECAYS[0] ** step)
     if dispatch.has_kernel(values):
         arrays = values.numpy(), grad.numpy(), moments.numpy()
-        dispatch.compiled("dense").adam(*arrays, _DECAYS, step_size, _EPSILON * correction)
+        dispatch.compiled("optimization").adam(*arrays, _DECAYS, step_size, _EPSILON * correction)
         return
     mean = moments[0].lerp_(grad, 1 - _DECAYS[0])
     square = moments[1].lerp_(grad * grad, 1 - _DECAYS[1])

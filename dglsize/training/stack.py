@@ -27,10 +27,10 @@ class Stack:
         self._bind(_flatten([torch.stack(runs).detach() for runs in by_parameter]), len(models))
         self._moments, self._steps = self._values.new_zeros(2, len(self._values)), 0
 
-    def step(self, losses: Tensor, weights: Tensor) -> None:
-        """One Adam step on the weighted sum of the losses."""
+    def step(self, logits: Tensor, gradient: Tensor) -> None:
+        """One Adam step, from the model's output and the loss's gradient there."""
         self._gradients.zero_()
-        losses.backward(weights)
+        logits.backward(gradient)
         self._steps += 1
         adam.update(self._values, self._gradients, self._moments, self._steps, self._learning_rate)
 

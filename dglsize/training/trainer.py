@@ -11,9 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dglsize.nn import ops
-from dglsize.nn.batch import Batch
 from dglsize.nn.packed import Packed, Step
+from dglsize.training.loss import cross_entropy, with_all_classes
 from dglsize.training.stack import Stack
 from dglsize.training.stopping import History, Schedule, Stopper
 
@@ -73,13 +72,12 @@ def train_epoch(
     stack.model.train()
     scores = []
     for (batch, graphs), key in zip(data.batches(steps), keys, strict=True):
-        batch.noise, runs = key, batch.graph_runs
-        logits, wanted = _logits(stack.model, batch), targets.index_select(0, graphs)
-        losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
-        both = torch.stack([losses.detach(), logits.argmax(1) == wanted], dim=1)
-        scores.append(ops.segment_sum(both, runs))
-        stack.step(losses, ops.broadcast(1 / runs.sizes.to(losses.dtype), runs)[:, 0])
-    return torch.stack(scores).double().sum(0)
+        batch.noise = key
+        logits = stack.model(batch, batch.ndata["feat"])
+        score, gradient = cross_entropy(logits, targets, graphs, batch.graph_runs)
+        scores.append(score)
+        stack.step(logits, gradient)
+    return torch.stack(scores).cumsum(0)[-1]  # in order, however many runs there are
 
 
 @torch.no_grad()
@@ -88,9 +86,8 @@ def validate(model: nn.Module, data: Packed, targets: Tensor, val: Sequence[np.n
     model.eval()
     sums, counts = [], []
     for batch, graphs in data.batches(_steps(val, _EVALUATION_BATCH)):
-        logits, wanted = _logits(model, batch), targets.index_select(0, graphs)
-        losses = nn.functional.cross_entropy(logits, wanted, reduction="none")
-        sums.append(ops.segment_sum(losses.double().unsqueeze(1), batch.graph_runs)[:, 0])
+        logits = model(batch, batch.ndata["feat"])
+        sums.append(cross_entropy(logits, targets, graphs, batch.graph_runs)[0][:, 0])
         counts.append(batch.graph_runs.counts)
     return sum(sums[1:], sums[0]) / sum(counts[1:], counts[0])
 
@@ -100,16 +97,10 @@ def predict(model: nn.Module, data: Packed, graphs: np.ndarray) -> np.ndarray:
     """Class probabilities [graphs, classes], in float64 so that confident ones do not tie."""
     model.eval()
     batches = data.batches(_steps([graphs], _EVALUATION_BATCH))
-    logits = torch.cat([_logits(model, batch) for batch, _ in batches])
-    return logits.cpu().double().softmax(dim=1).numpy()
+    logits = torch.cat([model(batch, batch.ndata["feat"]) for batch, _ in batches])
+    return with_all_classes(logits).cpu().double().softmax(dim=1).numpy()
 
 
 def _steps(graphs_by_run: Sequence[np.ndarray], size: int) -> list[Step]:
     starts = range(0, len(graphs_by_run[0]), size)
     return [[graphs[start : start + size] for graphs in graphs_by_run] for start in starts]
-
-
-def _logits(model: nn.Module, batch: Batch) -> Tensor:
-    logits = model(batch, batch.ndata["feat"])
-    # Cross-entropy on (0, z) is binary cross-entropy on z.
-    return nn.functional.pad(logits, (1, 0)) if logits.shape[1] == 1 else logits

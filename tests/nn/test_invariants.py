@@ -71,3 +71,8 @@ def test_sia_weights_are_the_same_on_two_copies_of_a_graph():
 def test_wrong_inputs_are_named(module, shape, message):
     with pytest.raises(InputError, match=message):
         module(graphs()[-1], torch.ones(shape))
+
+
+def test_the_maximum_takes_infinities_as_they_are_and_shows_a_nan():
+    x = torch.tensor([[-torch.inf, 1, 2, -5], [3, torch.inf, torch.nan, -4], [1, 0, 7, -6]])
+    assert_close(nn.MaxReadout()(graphs()[2], x), x.amax(0, keepdim=True), equal_nan=True)

@@ -1,4 +1,6 @@
-"""Loops over rows: linear maps, dropout and Adam."""
+"""Loops over rows: linear maps, dropout and a gate."""
+
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -120,18 +122,28 @@ def dropout(x: ndarray, keys: ndarray, counts: ndarray, share: float) -> ndarray
     return out
 
 
+@simd.inlined
+def _tanh(x: Any, like: ndarray) -> Any:
+    zero, one = full(like, 0), full(like, 1)
+    power = simd.exp(full(like, -2) * simd.maximum(x, zero - x))
+    size = (one - power) / (one + power)
+    return if_less(x, zero, zero - size, size)
+
+
 @compiled
-def adam(
-    values: ndarray,
-    grad: ndarray,
-    moments: ndarray,
-    decays: tuple[float, float],
-    step_size: float,
-    epsilon: float,
-) -> None:
-    number, mean, square = values.dtype.type, moments[0], moments[1]
-    fresh, fresh_square = number(1 - decays[0]), number(1 - decays[1])
-    for k in range(len(values)):
-        mean[k] += fresh * (grad[k] - mean[k])
-        square[k] += fresh_square * (grad[k] * grad[k] - square[k])
-        values[k] -= number(step_size) * mean[k] / (np.sqrt(square[k]) + number(epsilon))
+def tanh_product(left: ndarray, right: ndarray) -> ndarray:
+    """Of two arrays of one row."""
+    out = np.empty_like(left)
+    for k in range(0, left.size, LANES):
+        store(out, 0, k, _tanh(load(left, 0, k), out) * _tanh(load(right, 0, k), out))
+    return out
+
+
+@compiled
+def tanh_product_backward(grad: ndarray, left: ndarray, right: ndarray) -> tuple[ndarray, ndarray]:
+    grad_left, grad_right, one = np.empty_like(left), np.empty_like(right), full(grad, 1)
+    for k in range(0, left.size, LANES):
+        a, b = _tanh(load(left, 0, k), grad), _tanh(load(right, 0, k), grad)
+        store(grad_left, 0, k, load(grad, 0, k) * b * (one - a * a))
+        store(grad_right, 0, k, load(grad, 0, k) * a * (one - b * b))
+    return grad_left, grad_right

@@ -1,4 +1,4 @@
-"""GAT's attention over the edges. The weights α are computed where they are used, and never kept.
+"""GAT's attention over the edges, node by node.
 
 Values come with one row a node and head, the attention vectors as [runs, 2, heads, D], and the
 biases as [runs, heads, D]. A node's scores, and an edge's weights, have the heads in their lanes.
@@ -37,11 +37,15 @@ def _weigh(
 @compiled
 def attend(
     values: ndarray, attention: ndarray, bias: ndarray, graph: Graph, slope: float, relu: bool
-) -> tuple[ndarray, ndarray]:
-    """The output, and each node's scores: as a source in one row, as a destination in the next."""
+) -> tuple[ndarray, ndarray, ndarray]:
+    """The output, the weights α [edges, heads], and the nodes' scores.
+
+    A node has two rows of scores: as a source, and as a destination.
+    """
     (src, degrees, counts), (heads, width) = graph, attention.shape[2:]
     out, floor = np.empty_like(values), full(values, 0 if relu else -np.inf)
     scores = np.zeros((2 * len(degrees), simd.rounded_up(heads)), values.dtype)
+    weights = np.empty((len(src), heads), values.dtype)
     alpha, start, first = np.empty((degrees.max(), scores.shape[1]), values.dtype), 0, 0
     for run, count in enumerate(counts):
         source, target, shift = attention[run, 0], attention[run, 1], bias[run]
@@ -57,6 +61,8 @@ def attend(
             degree = degrees[i]
             _weigh(scores, i, src, first, degree, slope, alpha)
             for h in range(heads):
+                for k in range(degree):
+                    weights[np.uint64(first + k), h] = alpha[k, h]
                 for d in range(0, width, LANES):
                     sums = load(shift, h, d)
                     for k in range(degree):
@@ -65,7 +71,7 @@ def attend(
                     store(out, i * heads + h, d, simd.maximum(sums, floor))
             first += degree
         start += count
-    return out, scores
+    return out, weights, scores
 
 
 @compiled
@@ -74,6 +80,7 @@ def attend_backward(
     rectified: ndarray,
     values: ndarray,
     attention: ndarray,
+    alpha: ndarray,
     scores: ndarray,
     graph: Graph,
     slope: float,
@@ -83,7 +90,7 @@ def attend_backward(
     grad_values, grad_scores = np.empty_like(values), np.zeros_like(scores)
     grad_attention = np.zeros_like(attention)
     grad_bias = np.zeros((len(counts), heads, width), values.dtype)
-    alpha, grad_alpha = np.zeros((2, degrees.max(), scores.shape[1]), values.dtype)
+    grad_alpha = np.zeros((degrees.max(), scores.shape[1]), values.dtype)
     passed = np.empty((heads, simd.rounded_up(width)), values.dtype)
     zero, start, first = full(values, 0), 0, 0
     for run, count in enumerate(counts):
@@ -91,7 +98,6 @@ def attend_backward(
         shift = grad_bias[run]
         for i in range(start, start + count):
             degree = degrees[i]
-            _weigh(scores, i, src, first, degree, slope, alpha)
             for h in range(heads):
                 for d in range(0, width, LANES):
                     given = load(grad, i * heads + h, d)
@@ -102,7 +108,7 @@ def attend_backward(
             for k in range(degree):
                 j = src[first + k] * heads
                 for h in range(heads):
-                    weight, products = spread(alpha, k, h), zero
+                    weight, products = spread(alpha, first + k, h), zero
                     for d in range(0, width, LANES):
                         given = load(passed, h, d)
                         products += given * load(values, j + h, d)
@@ -111,10 +117,10 @@ def attend_backward(
             for h in range(0, heads, LANES):
                 own, mean, sums = load(scores, 2 * i + 1, h), zero, zero
                 for k in range(degree):
-                    mean += load(alpha, k, h) * load(grad_alpha, k, h)
+                    mean += load(alpha, first + k, h) * load(grad_alpha, k, h)
                 for k in range(degree):
                     j = 2 * src[first + k]
-                    change = load(alpha, k, h) * (load(grad_alpha, k, h) - mean)
+                    change = load(alpha, first + k, h) * (load(grad_alpha, k, h) - mean)
                     leaked = full(values, slope) * change
                     change = if_less(zero, load(scores, j, h) + own, change, leaked)
                     store(grad_scores, j, h, load(grad_scores, j, h) + change)

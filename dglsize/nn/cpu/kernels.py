@@ -1,6 +1,7 @@
 """The primitives of `ops` on NumPy arrays, each with its derivative, and their tie to autograd."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,14 +28,26 @@ class Result(NamedTuple):
     kept: tuple[ndarray, ...] = ()
 
 
-class Kernel(Function):
+def call(kernel: Callable[..., Result], args: Sequence[Any]) -> Tensor:
+    """Run a kernel on tensors, and tie its derivative to those that need a gradient."""
+    arrays = [_array(each) if isinstance(each, Tensor) else each for each in args]
+    result = kernel(*arrays)
+    needed = [isinstance(each, Tensor) and each.requires_grad for each in args]
+    if not torch.is_grad_enabled() or not any(needed):
+        return torch.from_numpy(result.out)
+    kept = set(map(id, result.kept))
+    inputs = [each for each, array in zip(args, arrays, strict=True) if id(array) in kept]
+    return _Tie.apply((result, needed, inputs, id(result.out) in kept), *compress(args, needed))
+
+
+class _Tie(Function):
     @staticmethod
-    def forward(ctx: Any, kernel: Callable[..., Result], *args: Any) -> Tensor:
-        arrays = [_array(each) if isinstance(each, Tensor) else each for each in args]
-        result, ctx.derivative, kept = kernel(*arrays)
-        out = torch.from_numpy(result)
-        tensors = dict(zip(map(id, (result, *arrays)), (out, *args), strict=True))
-        ctx.save_for_backward(*(tensors[id(array)] for array in kept))
+    def forward(
+        ctx: Any, call: tuple[Result, list[bool], list[Tensor], bool], *_: Tensor
+    ) -> Tensor:
+        result, ctx.needed, inputs, keeps_output = call
+        out, ctx.derivative = torch.from_numpy(result.out), result.derivative
+        ctx.save_for_backward(*inputs, out if keeps_output else None)
         return out
 
     @staticmethod
@@ -42,16 +55,12 @@ class Kernel(Function):
         if torch.is_grad_enabled() and grad.requires_grad:
             raise RuntimeError("On a CPU, dglsize's layers have first derivatives only.")
         ctx.saved_tensors  # noqa: B018  (fails if one was changed in place)
-        needed = ctx.needs_input_grad[1:]
-        gradients: list[Tensor | None] = [None] * (len(needed) + 1)
-        for index, gradient in enumerate(ctx.derivative(_array(grad), needed)):
-            if needed[index]:
-                gradients[index + 1] = torch.from_numpy(gradient)
-        return tuple(gradients)
+        gradients = ctx.derivative(_array(grad), ctx.needed)
+        return None, *map(torch.from_numpy, compress(gradients, ctx.needed))
 
 
 def _array(x: Tensor) -> ndarray:
-    return np.ascontiguousarray(x.numpy(force=True))
+    return np.ascontiguousarray(x.detach().numpy())
 
 
 def _check_rows(x: ndarray, expected: int) -> None:
@@ -118,13 +127,13 @@ def attend_over_edges(
     vectors = np.ascontiguousarray(attention.reshape(runs, heads, width, 2).transpose(0, 3, 1, 2))
     graph = batch.src.numpy(), batch.neighbours.on_host, batch.node_runs.on_host
     biases = bias.reshape(runs, heads, width)
-    by_head, scores = edge_attention.attend(rows, vectors, biases, graph, slope, relu)
+    by_head, alpha, scores = edge_attention.attend(rows, vectors, biases, graph, slope, relu)
     out = by_head.reshape(values.shape)
 
     def derivative(grad: ndarray, _: Sequence[bool]) -> Sequence[ndarray]:
         rectified = by_head if relu else by_head[:0]
         of_values, of_vectors, of_bias = edge_attention.attend_backward(
-            grad.reshape(rows.shape), rectified, rows, vectors, scores, graph, slope
+            grad.reshape(rows.shape), rectified, rows, vectors, alpha, scores, graph, slope
         )
         of_attention = of_vectors.transpose(0, 2, 3, 1).reshape(attention.shape)
         return of_values.reshape(values.shape), of_attention, of_bias.reshape(bias.shape)
@@ -167,6 +176,16 @@ def broadcast(x: ndarray, segments: Segments) -> Result:
     _check_rows(x, len(segments))
     counts = segments.on_host
     return Result(sparse.broadcast(x, counts), lambda grad, _: [sparse.segment_sum(grad, counts)])
+
+
+def tanh_product(left: ndarray, right: ndarray) -> Result:
+    flat = left.reshape(1, -1), right.reshape(1, left.size)
+
+    def derivative(grad: ndarray, _: Sequence[bool]) -> Sequence[ndarray]:
+        both = dense.tanh_product_backward(grad.reshape(1, -1), *flat)
+        return [each.reshape(left.shape) for each in both]
+
+    return Result(dense.tanh_product(*flat).reshape(left.shape), derivative, (left, right))
 
 
 def dropout(x: ndarray, keys: ndarray, runs: Segments, share: float) -> Result:

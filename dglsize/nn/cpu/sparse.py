@@ -15,8 +15,22 @@ def scatter(
 
     x has `heads` heads. Either side may have just one, which then serves for all.
     """
+    if out.shape[1] % LANES == 0:
+        out.ravel()[:] = 0
+        _add_messages(x, weights, src, dst, heads, out)
+        return
+    sums = np.zeros((len(out), simd.rounded_up(out.shape[1])), out.dtype)  # part stores are slow
+    _add_messages(x, weights, src, dst, heads, sums)
+    for i in range(len(out)):
+        for d in range(out.shape[1]):
+            out[i, d] = sums[i, d]
+
+
+@compiled
+def _add_messages(
+    x: ndarray, weights: ndarray, src: ndarray, dst: ndarray, heads: int, out: ndarray
+) -> None:
     out_heads = len(out) * heads // len(x)
-    out.ravel()[:] = 0
     if weights.shape[1] == 1:  # the common case, a third faster without the loop over heads
         for e in range(len(src)):
             simd.add_scaled(out, dst[e], spread(weights, e, 0), x, src[e])
@@ -25,6 +39,13 @@ def scatter(
         for h in range(weights.shape[1]):
             j, i = src[e] * heads + min(h, heads - 1), dst[e] * out_heads + min(h, out_heads - 1)
             simd.add_scaled(out, i, spread(weights, e, h), x, j)
+
+
+@compiled
+def normalize(degrees: ndarray, src: ndarray, dst: ndarray, out: ndarray) -> None:
+    scale = 1 / np.sqrt(degrees)
+    for e in range(len(src)):
+        out[e, 0] = scale[np.uint64(src[e])] * scale[np.uint64(dst[e])]
 
 
 @compiled
@@ -87,7 +108,7 @@ def broadcast(x: ndarray, counts: ndarray) -> ndarray:
 
 @compiled
 def segment_max(x: ndarray, counts: ndarray) -> tuple[ndarray, ndarray]:
-    """The maxima, and which row of its segment first reaches each. NaN and infinity give NaN."""
+    """The maxima, and which row of its segment first reaches each. A NaN is passed on."""
     out, winner = np.empty((2, len(counts), x.shape[1]), x.dtype)
     start, zero = 0, full(x, 0)
     for segment, count in enumerate(counts):
@@ -97,7 +118,8 @@ def segment_max(x: ndarray, counts: ndarray) -> tuple[ndarray, ndarray]:
                 values = load(x, start + row, d)
                 best_row = if_less(best, values, full(x, row), best_row)
                 best = if_less(best, values, values, best)
-                taint += values * zero
+                # 0, unless it is NaN, which every comparison lets through.
+                taint += if_less(zero, values, zero, simd.maximum(values, zero))
             store(out, segment, d, best + taint)
             store(winner, segment, d, best_row)
         start += count
@@ -161,20 +183,28 @@ def segment_softmax_backward(grad: ndarray, softmax: ndarray, counts: ndarray) -
 
 @compiled
 def cut(
-    chosen: ndarray, node_bounds: ndarray, edge_bounds: ndarray, src: ndarray, dst: ndarray
-) -> tuple[ndarray, ndarray, ndarray, ndarray]:
-    """The chosen graphs' nodes and edges, and those edges' two ends in the new numbering."""
-    nodes = np.empty((node_bounds[chosen + 1] - node_bounds[chosen]).sum(), np.int64)
-    edges, new_src, new_dst = np.empty(
-        (3, (edge_bounds[chosen + 1] - edge_bounds[chosen]).sum()), np.int64
-    )
+    chosen: ndarray,
+    node_bounds: ndarray,
+    edge_bounds: ndarray,
+    degrees: ndarray,
+    src: ndarray,
+    dst: ndarray,
+) -> tuple[ndarray, ndarray, ndarray, ndarray, ndarray]:
+    """The chosen graphs' nodes, edges and degrees, and the edges' ends in the new numbering."""
+    node = edge = 0
+    for graph in chosen:
+        node += node_bounds[graph + 1] - node_bounds[graph]
+        edge += edge_bounds[graph + 1] - edge_bounds[graph]
+    nodes, new_degrees = np.empty((2, node), np.int64)
+    edges, new_src, new_dst = np.empty((3, edge), np.int64)
     node = edge = 0
     for graph in chosen:
         shift = node - node_bounds[graph]
         for old in range(edge_bounds[graph], edge_bounds[graph + 1]):
-            edges[edge], new_src[edge], new_dst[edge] = old, src[old] + shift, dst[old] + shift
+            given, new = np.uint64(old), np.uint64(edge)
+            edges[new], new_src[new], new_dst[new] = old, src[given] + shift, dst[given] + shift
             edge += 1
         for old in range(node_bounds[graph], node_bounds[graph + 1]):
-            nodes[node] = old
+            nodes[np.uint64(node)], new_degrees[np.uint64(node)] = old, degrees[np.uint64(old)]
             node += 1
-    return nodes, edges, new_src, new_dst
+    return nodes, edges, new_degrees, new_src, new_dst
