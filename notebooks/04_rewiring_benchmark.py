@@ -101,10 +101,9 @@ output.show("table_rewiring_1", "table_rewiring_2", "figure_rewiring_folds")
 # ## Where we disagree
 #
 # We follow the report's text. Its code departs from that in two ways: it never reshuffles the
-# batches, and two of its ENZYMES models have less dropout. So every cell that lies more than three
-# standard errors from the report's is run again that way.
+# batches, and two of its ENZYMES models have less dropout. So under the report's settings, every
+# cell that lies more than three standard errors from its value is run again that way.
 
 # %%
-cells = [] if parsed(sample) else distant_cells(runs)
-output.save(rewiring_follow_up=follow_up(cells, data, **protocol))
+output.save(rewiring_follow_up=follow_up(distant_cells(runs), data, **protocol))
 output.show("table_rewiring_follow_up")

@@ -1,7 +1,6 @@
 """The rewiring report's claims and conjectures, judged by the rules of docs/claims.md."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from dglsize.report.estimates import interval
 from dglsize.report.records import Records, published, where
-from dglsize.report.rewiring_estimates import by_fold, overlap
+from dglsize.report.rewiring_estimates import by_fold, follows, overlap
 from dglsize.report.text import number
 from dglsize.report.training_claims import gain_verdict
 from dglsize.studies.rewiring_study import (
@@ -18,8 +17,7 @@ from dglsize.studies.rewiring_study import (
     REPORT_SCHEDULE,
     WIDER_DATASETS,
 )
-from dglsize.studies.rewirings import METHODS, OF_THE_REPORT, Architecture
-from dglsize.training.stopping import Schedule
+from dglsize.studies.rewirings import METHODS, OF_THE_REPORT
 
 NOT_TESTED = "not tested"
 FITS = 0.99
@@ -69,13 +67,6 @@ def rewiring_claims(records: Records) -> Iterator[dict[str, str]]:
         yield {"claim": text, "paper": paper, "ours": ours} | {
             "verdict": NOT_TESTED if records.sample else verdict
         }
-
-
-def follows(runs: pd.DataFrame, schedule: Schedule) -> bool:
-    """Whether the runs have ten folds, the report's architecture and this schedule."""
-    wanted = asdict(schedule) | asdict(Architecture())
-    wanted["max_epochs"] = wanted.pop("epochs")
-    return runs["seed"].nunique() == 10 and len(where(runs, **wanted)) == len(runs)
 
 
 def _columns(

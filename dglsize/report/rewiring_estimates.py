@@ -1,14 +1,16 @@
 """Accuracies by fold, their paired differences, and their distance from the report's."""
 
 import math
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
 from dglsize.report.estimates import interval
 from dglsize.report.records import present, published, where
-from dglsize.studies.rewiring_study import RANDOM
-from dglsize.studies.rewirings import REWIRABLE
+from dglsize.studies.rewiring_study import RANDOM, REPORT_SCHEDULE
+from dglsize.studies.rewirings import REWIRABLE, Architecture
+from dglsize.training.stopping import Schedule
 
 PARTS = {"train": "train_accuracy", "test": "accuracy"}
 FAR = 3  # standard errors
@@ -25,6 +27,13 @@ def by_fold(runs: pd.DataFrame, part: str = "test") -> pd.DataFrame:
 def overlap(runs: pd.DataFrame) -> float:
     """The `test_to_train` of `interval`."""
     return runs["test_graphs"].sum() / runs["train_graphs"].sum()
+
+
+def follows(runs: pd.DataFrame, schedule: Schedule) -> bool:
+    """Whether the runs have ten folds, the report's architecture and this schedule."""
+    wanted = asdict(schedule) | asdict(Architecture())
+    wanted["max_epochs"] = wanted.pop("epochs")
+    return runs["seed"].nunique() == 10 and len(where(runs, **wanted)) == len(runs)
 
 
 def agreement(runs: pd.DataFrame) -> pd.DataFrame:
@@ -45,6 +54,8 @@ def agreement(runs: pd.DataFrame) -> pd.DataFrame:
 
 def distant_cells(runs: pd.DataFrame) -> list[tuple[str, str]]:
     """The datasets and rewirings to look into. EGP is expected to differ, since its graphs do."""
+    if not follows(runs, REPORT_SCHEDULE):
+        return []
     both = agreement(runs)
     far = both[(both["z"].abs() > FAR) & (both["strategy"] != "egp")]
     return list(dict.fromkeys(zip(far["dataset"], far["strategy"], strict=True)))

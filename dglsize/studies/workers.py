@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -79,6 +80,7 @@ class _ThisProcess:
         try:
             future.set_result(job.run(self.on_epoch))
         except Exception as error:
+            traceback.clear_frames(error.__traceback__)  # they would keep a GPU's memory taken
             future.set_exception(error)
         return future
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+import torch
 from samples import stored, wait_until
 
 from dglsize import train
@@ -99,3 +100,17 @@ def test_ctrl_c_stops_a_grid_that_would_never_end(capfd):
         wait_until(lambda: all(map(has_ended, [process, *workers])))
         assert process.wait() == 130
     assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_stack_that_does_not_fit_is_halved_until_it_does(mutag, monkeypatch):
+    sizes, run = [], Job.run
+
+    def with_little_memory(job, *args):
+        sizes.append(len(job.runs))
+        if len(job.runs) > 2:
+            raise torch.cuda.OutOfMemoryError
+        return run(job, *args)
+
+    monkeypatch.setattr(Job, "run", with_little_memory)
+    assert train(mutag, seeds=5, epochs=1, jobs=1)["seed"].nunique() == 5
+    assert sorted(sizes) == [1, 2, 2, 3, 5]
