@@ -15,7 +15,7 @@
 # transformer, and a task on which over-squashing can be dialled. This notebook does all of it, and
 # adds a validation set, controls, and intervals.
 #
-# The defaults take about two hours on two cores. Finished runs are stored, so you can stop and go
+# The defaults take about an hour on two cores. Finished runs are stored, so you can stop and go
 # on later. For a first look, try `datasets = ["MUTAG"]`, `wider_datasets = []`, `tree_depths = [2]`.
 
 # %% tags=["parameters"]
@@ -24,17 +24,18 @@ backbones = ["gat", "gcn", "gin", "transformer", "mlp"]
 # Add your own as "FILE.py:FUNCTION", or as the function itself.
 rewirings = "none fa virtual_node egp all_fa attention_node cgp sdrf fosr drop_edge"
 random_controls = True
-wider_datasets = ["PROTEINS", "IMDB-BINARY"]  # with fewer backbones, and no random controls
+wider_datasets = ["PROTEINS", "IMDB-BINARY"]  # with fewer models, and no random controls
 wider_backbones = ["gat", "mlp"]
+wider_rewirings = "none fa virtual_node egp fosr"
 folds = 10
 fold_seed = 0
 depth = 4
 width = 64
 dropout = 0.3
-epochs = 200
-patience = 30  # epochs without a lower validation loss
+epochs = 80
+patience = 20  # epochs without a lower validation loss
 batch_size = 32
-learning_rate = 0.001
+learning_rate = 0.003
 tree_depths = [2, 3, 4]
 tree_backbones = ["gat", "gcn", "gin"]
 tree_rewirings = ["none", "fa", "virtual_node", "egp"]
@@ -93,7 +94,7 @@ data = load_datasets(listed(datasets) + others)
 
 # %%
 main = [variants_of(each, listed(rewirings), parsed(random_controls)) for each in data[:count]]
-wider = [variants_of(each, listed(rewirings)) for each in data[count:]]
+wider = [variants_of(each, listed(wider_rewirings)) for each in data[count:]]
 output.save(rewiring_measures=pd.concat(map(measure_variants, main + wider)))
 
 # %% [markdown]

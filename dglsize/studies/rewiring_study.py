@@ -32,7 +32,7 @@ from dglsize.transforms.base import applied
 from dglsize.transforms.random_edges import new_edges, random_like
 
 REPORT_SCHEDULE = Schedule(epochs=500, patience=5, batch_size=32, stop_on="train_accuracy")
-FAIR_SCHEDULE = Schedule(epochs=200, patience=30, batch_size=32)
+FAIR_SCHEDULE = Schedule(epochs=80, patience=20, batch_size=32, learning_rate=0.003)
 MAIN_DATASETS, WIDER_DATASETS = ("MUTAG", "ENZYMES"), ("PROTEINS", "IMDB-BINARY")
 RANDOM = "random_"  # and a rewiring's name: its control
 
