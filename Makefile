@@ -50,6 +50,7 @@ paper: $(VENV)/.core ## Redraw paper/ from its records, without data or training
 
 bench: $(VENV)/.dev ## Measure training against stock DGL and PyG, the graph statistics, and scaling
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/breakdown.py
 	$(BIN)/python benchmarks/structure.py
 	$(BIN)/python benchmarks/scaling.py
 

@@ -21,7 +21,7 @@
 # %% tags=["parameters"]
 datasets = ["MUTAG", "ENZYMES"]  # catalog names or paths; MUTAG needs no download
 backbones = ["gat", "gcn", "gin", "transformer", "mlp"]
-# Add your own as "FILE.py:FUNCTION", or as the function itself.
+# Add your own as "FILE.py:FUNCTION", or in a list, as the function itself.
 rewirings = "none fa virtual_node egp all_fa attention_node cgp sdrf fosr drop_edge"
 random_controls = True
 wider_datasets = ["PROTEINS", "IMDB-BINARY"]  # with fewer models, and no random controls
@@ -40,7 +40,7 @@ tree_depths = [2, 3, 4]
 tree_backbones = ["gat", "gcn", "gin"]
 tree_rewirings = ["none", "fa", "virtual_node", "egp"]
 tree_count = 32000  # at most, for each depth
-tree_steps = 3000  # the budget of a run
+tree_steps = 2000  # the budget of a run
 tree_learning_rate = 0.005
 tree_seeds = 1
 device = "cpu"

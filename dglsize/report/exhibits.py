@@ -221,7 +221,8 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
         "table_rewiring_follow_up": Exhibit(
             "The cells that disagree, run again as the report's code runs them",
             "That code never reshuffles its batches, and uses a dropout of 0.2 for GAT and +FA on "
-            "ENZYMES. z is our mean less the report's, in standard errors of that difference.",
+            "ENZYMES. z is our mean less the report's, in standard errors of that difference. "
+            "Folds share most of their training graphs, so those errors are somewhat too small.",
             rewiring_tables.follow_up,
         ),
     },
@@ -254,8 +255,7 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
         "table_rewiring_measures": Exhibit(
             "What each rewiring does to the graphs",
             "Means over the graphs, on the union of all layers' edges. DropEdge evaluates on the "
-            "whole graph. Seconds are for rewiring the dataset once, and for an epoch of the first "
-            "backbone.",
+            "whole graph. Seconds are for the whole dataset; a rewiring inside the model has none.",
             rewiring_tables.measures,
         ),
         "figure_rewiring_measures": Exhibit(

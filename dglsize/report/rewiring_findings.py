@@ -47,9 +47,17 @@ def reproduction(records: Records) -> Iterator[str]:
     again = again.merge(far[["dataset", "part", "strategy"]])
     left = again[again["z"].abs() > FAR]
     yield (
-        f"We ran the other {len(again)} again as the report's code runs them. Then "
-        f"{len(again) - len(left)} agree, and {len(left)} still do not{_listed(_cells(left))}."
+        f"Run again as the report's code runs them, the cells within that range are "
+        f"{len(again) - len(left)} of {len(again)}"
+        + (f". Still outside{_listed(_cells(left))}." if len(left) else ".")
     )
+    if len(left):
+        yield (
+            f"What is left is a gap of {span((left['ours'] - left['mean']).abs(), 1)} points, whose "
+            "cause we have not found. Our layers agree with DGL's and PyG's on the same weights. "
+            "We did not copy one flaw of that code, which misaligns the edges of one batch of "
+            "ENZYMES, and have not tested whether it matters."
+        )
 
 
 def fair_protocol(records: Records) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pandas as pd
 
 from dglsize.report.estimates import Interval
-from dglsize.report.records import Records, present, published, where
+from dglsize.report.records import Records, present, published
 from dglsize.report.rewiring_estimates import FAR, agreement, by_fold, paired_gains
 from dglsize.report.style import rewiring_name
 from dglsize.report.text import number
@@ -95,9 +95,6 @@ def over_random(records: Records) -> pd.DataFrame:
 
 
 def measures(records: Records) -> pd.DataFrame:
-    runs = records["fair_runs"]
-    totals = where(runs, backbone=runs["backbone"].iloc[0]).groupby(["dataset", "strategy"])
-    epoch = totals["seconds"].sum() / totals["epochs"].sum()
     return pd.DataFrame(
         {
             "dataset": row.dataset,
@@ -107,7 +104,6 @@ def measures(records: Records) -> pd.DataFrame:
             "total resistance": number(row.resistance, 0),
             "edges added": number(row.edges_added),
             "seconds to rewire": number(row.seconds, 2),
-            "seconds an epoch": number(epoch.get((row.dataset, row.strategy), math.nan), 3),
         }
         for row in records["rewiring_measures"].itertuples()
     )
