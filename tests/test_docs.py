@@ -34,3 +34,10 @@ def test_the_readmes_findings_are_the_reports_numbers():
     claims, _, rest = (ROOT / "paper/report.md").read_text("utf-8").partition("## What shifts")
     prose = [line for line in rest.splitlines() if not line.startswith("|")]
     assert numbers(findings) <= numbers(claims + "\n".join(prose))
+
+
+def test_the_readmes_speed_is_the_benchmarks():
+    speed = re.search(r"trains ([\d.]+) times", (ROOT / "README.md").read_text("utf-8"))[1]
+    assert re.search(
+        rf"geometric mean .* {speed}x \|\n", (ROOT / "docs/performance.md").read_text()
+    )

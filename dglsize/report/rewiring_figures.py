@@ -121,7 +121,7 @@ def measures(records: Records) -> Figure:
         ax.axhline(0, color=GREY, linewidth=0.8)
         for (_, point), kind in zip(points.iterrows(), kinds, strict=True):
             marker = markers[point["dataset"]]
-            ax.plot(point[name], point["gain"], marker, ms=4.5, color=colours[kind])
+            ax.plot(point[name], point["gain"], marker, ms=4.5, alpha=0.7, color=colours[kind])
         if name in ("edges_added", "seconds"):
             ax.set_xscale("symlog", linthresh=1 if name == "edges_added" else 0.1)
         elif name == "spectral_gap":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from dglsize.report.records import Records, present, where
-from dglsize.report.rewiring_estimates import FAR, agreement, paired_gains
+from dglsize.report.rewiring_estimates import FAR, agreement, by_fold, paired_gains
 from dglsize.report.rewiring_tables import method_name
 from dglsize.report.style import rewiring_name
 from dglsize.report.text import markdown_text, number, span
@@ -47,14 +47,14 @@ def reproduction(records: Records) -> Iterator[str]:
     again = again.merge(far[["dataset", "part", "strategy"]])
     left = again[again["z"].abs() > FAR]
     yield (
-        f"Run again as the report's code runs them, the cells within that range are "
-        f"{len(again) - len(left)} of {len(again)}"
+        f"Run again as the report's code runs them, {len(again) - len(left)} of those "
+        f"{len(again)} cells came within that range"
         + (f". Still outside{_listed(_cells(left))}." if len(left) else ".")
     )
     if len(left):
         yield (
-            f"What is left is a gap of {span((left['ours'] - left['mean']).abs(), 1)} points, whose "
-            "cause we have not found. Our layers agree with DGL's and PyG's on the same weights. "
+            f"What is left is a gap of {span((left['ours'] - left['mean']).abs(), 1)} points, "
+            "whose cause we have not found. Our layers agree with DGL's on the same weights. "
             "We did not copy one flaw of that code, which misaligns the edges of one batch of "
             "ENZYMES, and have not tested whether it matters."
         )
@@ -69,9 +69,17 @@ def fair_protocol(records: Records) -> Iterator[str]:
         f"validation loss, or at {runs['max_epochs'].iloc[0]}, which {number(100 * capped, 0)}% of "
         f"the runs reached. {_effort(runs)}"
     )
+    if "rewiring_runs" in records:
+        longer = by_fold(records["rewiring_runs"]).mean()
+        if len(lost := (by_fold(runs).mean() - longer).dropna()):
+            yield (
+                f"In the {len(lost)} cells that both protocols have, test accuracy here differs "
+                f"from that under the report's by {span(lost, 1)} points. That protocol trains for "
+                "longer, and on one more fold."
+            )
     gains = where(paired_gains(runs), backbone=REWIRABLE)
     gains = present(gains[~gains["strategy"].str.startswith(RANDOM)])
-    yield f"Of {len(gains)} comparisons of a rewiring with no rewiring, {_significant(gains)}"
+    yield f"Of {len(gains)} comparisons of a rewiring with the plain model, {_significant(gains)}"
     gains = paired_gains(runs, over_random=True)
     yield f"Of {len(gains)} comparisons with as many random edges, {_significant(gains)}"
 
@@ -86,7 +94,7 @@ def _significant(gains: pd.DataFrame) -> str:
         f"{len(better) or 'none'} show a gain after both corrections{_listed(better)}. "
         f"{len(worse) or 'None'} show a loss{_listed(worse)}. Without Bonferroni's rule, "
         f"these counts are {(gains['low'] > 0).sum()} and {(gains['high'] < 0).sum()}. The median "
-        f"joint interval is ±{number(reach)} points, so smaller effects may well exist."
+        f"joint interval is ±{number(reach)} points, so only large effects could show."
     )
 
 

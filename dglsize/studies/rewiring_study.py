@@ -54,6 +54,8 @@ def variants_of(dataset: Dataset, rewirings: Rewirings, controls: bool = False) 
     methods = [method_of(choice) for choice in several(rewirings, "rewiring")]
     if len({method.name for method in methods}) < len(methods):
         raise InputError(f"Two rewirings share a name: {', '.join(m.name for m in methods)}.")
+    if any(method.name.startswith(RANDOM) for method in methods):
+        raise InputError(f"Names that start with {RANDOM} are the controls'. Give yours another.")
     variants = []
     for method in methods:
         if method.transform is None:

@@ -69,6 +69,10 @@ def fosr(graph):
     return graph
 
 
+def random_walks(graph):
+    return graph
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -76,6 +80,7 @@ def fosr(graph):
         ({"rewirings": "absent.py:link"}, "names no file"),
         ({"rewirings": f"{__file__}:absent"}, "defines no function 'absent'"),
         ({"rewirings": fosr}, "name of a built-in"),
+        ({"rewirings": random_walks}, "are the controls"),
         ({"rewirings": ["fa", "FA"]}, "share a name"),
         ({"rewirings": lambda graph: None}, "for graph 1 it returned None"),
         ({"rewirings": lambda graph: dgl.graph(graph.edges())}, r"keeps ndata\['feat'\]"),
