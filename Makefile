@@ -31,7 +31,7 @@ test: $(VENV)/.dev ## Lint, check types, and run the tests and the notebooks on 
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
 
-test-wheel: $(VENV)/.core ## Build a wheel, and run the quick profile from it, outside the checkout
+test-wheel: $(VENV)/.core ## Build a wheel, and run the quick profile and an audit from it, outside the checkout
 	PYTHON="$(CURDIR)/$(BIN)/python" bash tests/check_wheel.sh
 
 test-dgl2: ## Run the tests on Python 3.10, torch 2.3 and DGL 2.2; needs micromamba, mamba or conda

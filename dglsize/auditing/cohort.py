@@ -6,6 +6,7 @@ import numpy as np
 
 from dglsize.data import Dataset, Split
 from dglsize.data.dataset import subset
+from dglsize.data.folds import fold_of
 from dglsize.errors import InputError
 
 FOLDS = 5
@@ -91,7 +92,7 @@ def size_folds(labels: np.ndarray, is_source: np.ndarray, seed: int) -> list[Spl
         ]
         test, val, train = map(np.concatenate, zip(*pieces, strict=True))
         test = np.concatenate([test, np.flatnonzero(~is_source)])
-        folds.append(_split(f"audit fold {fold}", train, val, test))
+        folds.append(fold_of(f"audit fold {fold}", train, val, test))
     return folds
 
 
@@ -105,7 +106,7 @@ def random_folds(labels: np.ndarray, like: Split, seed: int) -> list[Split]:
             for label, count in enumerate(counts)
         ]
         folds.append(
-            _split(f"audit random {fold}", *map(np.concatenate, zip(*pieces, strict=True)))
+            fold_of(f"audit random {fold}", *map(np.concatenate, zip(*pieces, strict=True)))
         )
     return folds
 
@@ -116,7 +117,3 @@ def halves(labels: np.ndarray, chosen: np.ndarray, seed: int) -> tuple[np.ndarra
     first = np.zeros(len(labels), bool)
     first[shuffled[np.argsort(labels[shuffled], kind="stable")][::2]] = True
     return first, chosen & ~first
-
-
-def _split(name: str, train: np.ndarray, val: np.ndarray, test: np.ndarray) -> Split:
-    return Split(name, {"train": np.sort(train), "val": np.sort(val), "test": np.sort(test)})

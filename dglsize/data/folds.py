@@ -33,4 +33,9 @@ def _shuffled(dataset: Dataset, count: int, seed: int, least: int) -> np.ndarray
 
 def _split(index: int, every: np.ndarray, val: np.ndarray, test: np.ndarray) -> Split:
     train = np.setdiff1d(every, np.concatenate([val, test]))
-    return Split(f"fold {index}", {"train": train, "val": np.sort(val), "test": np.sort(test)})
+    return fold_of(f"fold {index}", train, val, test)
+
+
+def fold_of(name: str, train: np.ndarray, val: np.ndarray, test: np.ndarray) -> Split:
+    """A split with a single test, and each part in ascending order."""
+    return Split(name, {"train": np.sort(train), "val": np.sort(val), "test": np.sort(test)})

@@ -8,8 +8,8 @@ import pandas as pd
 
 from dglsize.report.estimates import interval
 from dglsize.report.records import present, published, where
-from dglsize.studies.rewiring_study import RANDOM, REPORT_SCHEDULE
-from dglsize.studies.rewirings import REWIRABLE, Architecture
+from dglsize.studies.rewiring_study import REPORT_SCHEDULE
+from dglsize.studies.rewirings import RANDOM, REWIRABLE, Architecture
 from dglsize.training.stopping import Schedule
 
 PARTS = {"train": "train_accuracy", "test": "accuracy"}

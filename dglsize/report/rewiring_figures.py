@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from dglsize.report.records import Records, present, published, where
 from dglsize.report.rewiring_estimates import PARTS, agreement, paired_gains
 from dglsize.report.style import BLUE, GREEN, GREY, ORANGE, panels, rewiring_name
-from dglsize.studies.rewiring_study import RANDOM
-from dglsize.studies.rewirings import REWIRABLE
+from dglsize.shift.connectivity import MEASURES
+from dglsize.studies.rewirings import RANDOM, REWIRABLE
 
 _BACKBONE_COLOURS = dict(zip(REWIRABLE, (BLUE, ORANGE, GREEN), strict=True))
 
@@ -90,7 +90,7 @@ def gains(records: Records) -> Figure:
     return figure
 
 
-def measures_and_gains(records: Records) -> pd.DataFrame:
+def _measures_and_gains(records: Records) -> pd.DataFrame:
     """One row for each dataset and rewiring, with its measures relative to the original graphs."""
     table = present(where(paired_gains(records["fair_runs"]), backbone=REWIRABLE))
     gain = table.groupby(["dataset", "strategy"], sort=False)["gain"].mean().reset_index()
@@ -98,14 +98,14 @@ def measures_and_gains(records: Records) -> pd.DataFrame:
     both = gain.merge(measured).merge(
         where(measured, strategy="none"), on="dataset", suffixes=("", "_0")
     )
-    for name in ("spectral_gap", "diameter", "resistance"):
+    for name in MEASURES:
         both[name] /= both[f"{name}_0"]
     return present(both)
 
 
 def measures(records: Records) -> Figure:
     """Each measure of a rewiring against its gain."""
-    points = measures_and_gains(records)
+    points = _measures_and_gains(records)
     labels = {
         "spectral_gap": "spectral gap (ratio)",
         "diameter": "diameter (ratio)",

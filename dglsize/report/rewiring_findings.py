@@ -9,8 +9,7 @@ from dglsize.report.rewiring_estimates import FAR, agreement, by_fold, paired_ga
 from dglsize.report.rewiring_tables import method_name
 from dglsize.report.style import rewiring_name
 from dglsize.report.text import markdown_text, number, span
-from dglsize.studies.rewiring_study import RANDOM
-from dglsize.studies.rewirings import REWIRABLE
+from dglsize.studies.rewirings import RANDOM, REWIRABLE
 
 
 def _effort(runs: pd.DataFrame) -> str:

@@ -9,11 +9,7 @@ from dglsize.report.estimates import Interval
 from dglsize.report.records import Records, present, published
 from dglsize.report.rewiring_estimates import FAR, agreement, by_fold, paired_gains
 from dglsize.report.style import rewiring_name
-from dglsize.report.text import number
-
-
-def _table(rows: dict[str, dict[str, str]], first: str) -> pd.DataFrame:
-    return pd.DataFrame({first: name} | row for name, row in rows.items()).fillna("")
+from dglsize.report.text import from_named_rows, number
 
 
 def _plus_minus(mean: float, error: float) -> str:
@@ -43,7 +39,7 @@ def accuracies(records: Records) -> pd.DataFrame:
             )
             name = "GAT" if cell.strategy == "none" else rewiring_name(cell.strategy)
             rows[f"{dataset} {cell.part}"][name] = _plus_minus(cell.ours, cell.error) + theirs
-    return _table(rows, "dataset")
+    return from_named_rows(rows, "dataset")
 
 
 def follow_up(records: Records) -> pd.DataFrame:
@@ -75,7 +71,7 @@ def fair_accuracies(records: Records) -> pd.DataFrame:
     for key in test.columns:
         cell = f"{_plus_minus(test[key].mean(), test[key].sem())} ({number(train[key].mean())})"
         rows[method_name(*key[1:])][key[0]] = cell
-    return _table(rows, "model")
+    return from_named_rows(rows, "model")
 
 
 def _intervals(gains: pd.DataFrame) -> pd.DataFrame:
@@ -83,7 +79,7 @@ def _intervals(gains: pd.DataFrame) -> pd.DataFrame:
     for gain in gains.itertuples():
         estimate = Interval(gain.gain, gain.joint_low, gain.joint_high)
         rows[method_name(gain.backbone, gain.strategy)][gain.dataset] = estimate.text()
-    return _table(rows, "model")
+    return from_named_rows(rows, "model")
 
 
 def gains(records: Records) -> pd.DataFrame:
@@ -119,4 +115,4 @@ def trees(records: Records) -> pd.DataFrame:
         known = strategy == "none" and (backbone, depth) in paper
         theirs = f" ({100 * paper[backbone, depth]:.0f})" if known else ""
         rows[method_name(backbone, strategy)][f"depth {depth}"] = number(100 * fit) + theirs
-    return _table(rows, "model")
+    return from_named_rows(rows, "model")

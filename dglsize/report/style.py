@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from dglsize.studies.rewiring_study import RANDOM
-from dglsize.studies.rewirings import METHODS
+from dglsize.studies.rewirings import METHODS, RANDOM
 
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#555555"
 

@@ -41,6 +41,11 @@ def span(values: pd.Series, decimals: int = 0, unit: str = "") -> str:
     return low if low == high else f"{low} to {high}"
 
 
+def from_named_rows(rows: dict[str, dict[str, str]], heading: str) -> pd.DataFrame:
+    """A table with the rows' names in a first column, and blanks where a row lacks a cell."""
+    return pd.DataFrame({heading: name} | row for name, row in rows.items()).fillna("")
+
+
 def inert_cell(value: object) -> object:
     """A cell that a spreadsheet will not take for a formula."""
     if isinstance(value, str) and _FORMULA_START.match(value) and not _NUMBER.fullmatch(value):

@@ -10,7 +10,7 @@ from dglsize.report.estimates import cell_means, interval, main_runs, on_main_sp
 from dglsize.report.records import Records, present, published, where
 from dglsize.report.style import STRATEGY_NAMES, TEST_NAMES, model_name
 from dglsize.report.summary import mean_and_sd
-from dglsize.report.text import number
+from dglsize.report.text import from_named_rows, number
 
 PAPER_TESTS = ("small_test", "large_test")
 
@@ -43,7 +43,7 @@ def scores(
     for control in where(on_main_split(records["controls"]), test=tests).to_dict("records"):
         row = rows.setdefault(f"control: {STRATEGY_NAMES[control['control']]}", {})
         row[f"{control['dataset']} {TEST_NAMES[control['test']]}"] = number(100 * control[metric])
-    return pd.DataFrame({"model": name} | row for name, row in rows.items()).fillna("")
+    return from_named_rows(rows, "model")
 
 
 def overview(records: Records) -> pd.DataFrame:

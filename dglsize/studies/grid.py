@@ -16,6 +16,7 @@ from dglsize.studies.cell import Cell, Planned
 from dglsize.studies.job import Job, Outcome, Run, WorkerLostError
 from dglsize.studies.workers import Pool, Workers
 from dglsize.training.trainer import step_counts
+from dglsize.transforms.base import Transform
 
 # On a CPU, larger stacks gain nothing and fall out of the cache. On a GPU, one that does not fit
 # fails, and is halved.
@@ -34,7 +35,7 @@ def run_grid(
     """
     workers.check(device := runs[0][0].device)
     records = {run: None if weights else _stored(*run) for run in runs}
-    stacks = [stack for stack in stacks_of(runs) if not all(records[run] for run in stack)]
+    stacks = [stack for stack in _stacks(runs) if not all(records[run] for run in stack)]
     failures: dict[Planned, BaseException] = {}
     stored = len(records) - sum(map(len, stacks))
 
@@ -59,7 +60,7 @@ def run_grid(
     return [record for record in records.values() if record]
 
 
-def stacks_of(runs: Sequence[Planned]) -> Iterator[list[Planned]]:
+def _stacks(runs: Sequence[Planned]) -> Iterator[list[Planned]]:
     """Runs can share a stack if they differ only in their seeds and in which graphs they see."""
     alike = defaultdict(list)
     for cell, seed in runs:
@@ -112,8 +113,10 @@ def _outcomes(
 def _job(stack: list[Planned], packed: dict[object, Packed]) -> Job:
     cell = stack[0][0]
     dataset, strategy = cell.dataset, cell.strategy
-    key = dataset, *map(repr, strategy.transforms(cell.backbone))
-    if key not in packed or not cell.built_in:
+    steps = strategy.transforms(cell.backbone)
+    # Only our own transforms are sure to show all their options in their repr.
+    key = dataset, *(repr(step) if isinstance(step, Transform) else id(step) for step in steps)
+    if key not in packed:
         packed[key] = Packed.of(strategy.prepared(dataset.graph, cell.backbone))
     runs = tuple(Run(seed, each.split, each.epoch) for each, seed in stack)
     problem = packed[key], dataset.labels, len(dataset.classes)

@@ -16,6 +16,7 @@ from dglsize.studies.cell import Cell, Planned
 from dglsize.studies.grid import run_grid
 from dglsize.studies.rewirings import (
     METHODS,
+    RANDOM,
     REWIRABLE,
     STRUCTURE_FREE,
     Architecture,
@@ -34,7 +35,6 @@ from dglsize.transforms.random_edges import new_edges, random_like
 REPORT_SCHEDULE = Schedule(epochs=500, patience=5, batch_size=32, stop_on="train_accuracy")
 FAIR_SCHEDULE = Schedule(epochs=80, patience=20, batch_size=32, learning_rate=0.003)
 MAIN_DATASETS, WIDER_DATASETS = ("MUTAG", "ENZYMES"), ("PROTEINS", "IMDB-BINARY")
-RANDOM = "random_"  # and a rewiring's name: its control
 
 Rewirings = str | GraphFunction | Sequence[str | GraphFunction]
 
@@ -54,8 +54,6 @@ def variants_of(dataset: Dataset, rewirings: Rewirings, controls: bool = False) 
     methods = [method_of(choice) for choice in several(rewirings, "rewiring")]
     if len({method.name for method in methods}) < len(methods):
         raise InputError(f"Two rewirings share a name: {', '.join(m.name for m in methods)}.")
-    if any(method.name.startswith(RANDOM) for method in methods):
-        raise InputError(f"Names that start with {RANDOM} are the controls'. Give yours another.")
     variants = []
     for method in methods:
         if method.transform is None:

@@ -18,6 +18,7 @@ from dglsize.nn.transformer import Transformer
 from dglsize.nn.tree_network import TreeNetwork
 from dglsize.studies.strategies import BackboneChoice, BuiltInStrategy, GraphFunction
 
+RANDOM = "random_"  # and a rewiring's name: its control
 REWIRABLE = ("gat", "gcn", "gin")
 STRUCTURE_FREE = ("mlp", "transformer")  # they pass no messages along edges, so have none to rewire
 
@@ -61,7 +62,9 @@ def method_of(choice: str | GraphFunction) -> Method:
         function, name = choice, getattr(choice, "__name__", None) or repr(choice)
     else:
         return METHODS[choose(choice, METHODS, "rewiring")]
-    if name in METHODS or (name.startswith("random_") and name.removeprefix("random_") in METHODS):
+    if name.startswith(RANDOM):
+        raise InputError(f"Names that start with {RANDOM} are the controls'. Give yours another.")
+    if name in METHODS:
         raise InputError(f"{name} is the name of a built-in rewiring. Give yours another.")
     return Method(name, function)
 

@@ -1,6 +1,6 @@
 """Rewirings that put every node within two hops of every other, with explicit edges.
 
-The study's own models compute the same without storing those edges; see `nn.rewired`.
+The study's models store no such edges, and give the virtual node its own update; see `nn.rewired`.
 """
 
 import numpy as np

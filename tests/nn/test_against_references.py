@@ -144,7 +144,7 @@ def test_sagpool_never_empties_a_large_graph():
     graph = dgl.from_networkx(nx.cycle_graph(2000))
     for x in (torch.ones(2000, 3), torch.randn(2000, 3), torch.full((2000, 3), torch.nan)):
         pooled, (features,) = SAGPool(3, threshold=0.5)(Batch.of(graph), x)
-        assert 1 <= pooled.graphs.sizes.item() <= len(features)
+        assert len(features) == pooled.graphs.counts[0] >= 1
         assert pooled.graphs.visible is None or pooled.graphs.visible.any()
 
 

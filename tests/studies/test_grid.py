@@ -154,6 +154,13 @@ def test_users_own_modules_and_strategies_train_and_are_never_reused(mutag, home
     assert not (home / "runs").exists()
 
 
+def test_a_users_transform_sees_each_graph_once_for_all_seeds_and_backbones(mutag):
+    seen = []
+    counted = Strategy("counted", lambda graph: seen.append(graph.num_nodes()) or graph)
+    train(mutag, backbone=["gcn", "gin"], strategy=counted, **SHORT)
+    assert seen == mutag.sizes.tolist()
+
+
 def test_a_failing_stack_is_named_and_the_others_are_kept(mutag, home):
     def broken(in_features):
         raise ZeroDivisionError("oops")

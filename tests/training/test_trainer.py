@@ -141,3 +141,13 @@ def test_the_reports_rule_stops_after_successive_falls(accuracies, epochs, best)
     while not stopper.done:
         stopper.is_best(1.0, next(given))
     assert (stopper.history.epochs, stopper.history.best_epoch) == (epochs, best)
+
+
+def test_each_run_can_have_its_own_split(float64):
+    models, samples, labels = problem("gcn", "sia")
+    alone, data, schedule = copy.deepcopy(models), Packed.of(dgl.batch(samples)), Schedule(3, 1, 5)
+    train, val = np.split(np.stack([np.roll(np.arange(16), 4 * run) for run in range(3)]), [12], 1)
+    fit(models, SEEDS, data, labels, train, val, schedule)
+    for run, model in enumerate(alone):
+        fit([model], [SEEDS[run]], data, labels, [train[run]], [val[run]], schedule)
+        assert_close(models[run].state_dict(), model.state_dict())

@@ -31,7 +31,7 @@ def _add_messages(
     x: ndarray, weights: ndarray, src: ndarray, dst: ndarray, heads: int, out: ndarray
 ) -> None:
     out_heads = len(out) * heads // len(x)
-    if weights.shape[1] == 1:  # the common case, a third faster without the loop over heads
+    if weights.shape[1] == 1:  # the common case, faster without the loop over heads
         for e in range(len(src)):
             simd.add_scaled(out, dst[e], spread(weights, e, 0), x, src[e])
         return
