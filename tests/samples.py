@@ -4,18 +4,16 @@ import io
 import json
 import time
 import zipfile
+from functools import partial
 
 import dgl
 import networkx as nx
 import torch
 from torch.testing import assert_close
 
-from dglsize.nn import Classifier
-from dglsize.nn.backbones import BACKBONES
 from dglsize.studies import store
 from dglsize.studies.rewirings import METHODS, Architecture, RewiredStrategy
 from dglsize.studies.strategies import built_in_strategy
-from dglsize.transforms import SpectralSupports
 
 FEATURES = 4
 
@@ -45,10 +43,7 @@ def graphs(seed=0):
 def model_and_transform(backbone, strategy, seed=0, classes=2):
     torch.manual_seed(seed)
     remedy = built_in_strategy(strategy, hops=2, sagpool_threshold=0.08)
-    model = Classifier(
-        BACKBONES[backbone](FEATURES), classes, remedy.readout, remedy.sagpool_threshold
-    )
-    return model, dgl.transforms.Compose([SpectralSupports(), remedy.transform or (lambda g: g)])
+    return remedy.model(backbone, FEATURES, classes), partial(remedy.prepared, choice=backbone)
 
 
 def write_tu(folder, **files):

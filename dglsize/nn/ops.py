@@ -136,6 +136,14 @@ def segment_mean(x: Tensor, segments: Segments) -> Tensor:
 
 
 @_with_cpu_kernel
+def segment_moments(x: Tensor, segments: Segments, /) -> Tensor:
+    """[segments, 5, H]: each column's mean, and its central moments of orders 2 to 5."""
+    mean = segment_mean(x, segments)
+    centred = x - broadcast(mean, segments)
+    return torch.stack([mean, *(segment_mean(centred**k, segments) for k in range(2, 6))], 1)
+
+
+@_with_cpu_kernel
 def broadcast(x: Tensor, segments: Segments, /) -> Tensor:
     """Each segment's row of x [segments, H], once for each of its rows."""
     return x.index_select(0, segments.owner)

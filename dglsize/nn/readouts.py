@@ -27,6 +27,13 @@ class MeanReadout(Readout):
         return ops.segment_mean(features, Batch.of(graph, features).graphs)
 
 
+class SumReadout(Readout):
+    """The sum of each feature over a graph's nodes."""
+
+    def forward(self, graph: dgl.DGLGraph | Batch, features: Tensor) -> Tensor:
+        return ops.segment_sum(features, Batch.of(graph, features).graphs)
+
+
 class RootReadout(Readout):
     """The features of each graph's first node."""
 

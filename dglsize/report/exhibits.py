@@ -21,7 +21,7 @@ from dglsize.report.rewiring_claims import rewiring_claims
 from dglsize.report.shift_claims import shift_claims
 from dglsize.report.training_claims import training_claims
 from dglsize.report.training_tables import PAPER_TESTS
-from dglsize.studies.strategies import STRATEGIES
+from dglsize.studies.strategies import PAPER_STRATEGIES
 
 
 @dataclass(frozen=True)
@@ -192,8 +192,8 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
             "Points, with 95% intervals over the cells of backbone and dataset.",
             training_tables.gains,
         ),
-        "table_auc": _scores("AUC", "auc", STRATEGIES, TESTS),
-        "table_mcc": _scores("Matthews correlation", "mcc", STRATEGIES, TESTS),
+        "table_auc": _scores("AUC", "auc", PAPER_STRATEGIES, TESTS),
+        "table_mcc": _scores("Matthews correlation", "mcc", PAPER_STRATEGIES, TESTS),
     },
     "Rewiring, as the report ran it": {
         "figure_rewirings": Exhibit(

@@ -16,7 +16,7 @@ from dglsize.nn.readouts import MeanReadout, RootReadout
 from dglsize.nn.rewired import Rewired, Wiring
 from dglsize.nn.transformer import Transformer
 from dglsize.nn.tree_network import TreeNetwork
-from dglsize.studies.strategies import BackboneChoice, BuiltInStrategy, GraphFunction
+from dglsize.studies.strategies import BackboneChoice, GraphFunction, WiredStrategy
 
 RANDOM = "random_"  # and a rewiring's name: its control
 REWIRABLE = ("gat", "gcn", "gin")
@@ -86,13 +86,12 @@ class Architecture:
 
 
 @dataclass(frozen=True)
-class RewiredStrategy(BuiltInStrategy):
+class RewiredStrategy(WiredStrategy):
     """A wiring and an architecture, for graphs that have been through the rewiring's transform.
 
     The data's checksum then covers that transform, so even a user's own can have its runs stored.
     """
 
-    wiring: Wiring = field(default_factory=Wiring)
     architecture: Architecture = field(default_factory=Architecture)
 
     def settings(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from dglsize.nn import dispatch
 from dglsize.nn.backbones import BACKBONES
 from dglsize.nn.packed import Packed
 from dglsize.studies.rewirings import METHODS, REWIRABLE, Architecture, RewiredStrategy
+from dglsize.studies.strategies import NETWORK_STRATEGIES, PAPER_STRATEGIES
 from dglsize.training.stack import Stack
 from dglsize.training.stopping import Schedule
 from dglsize.training.trainer import fit, train_epoch, validate
@@ -24,6 +25,7 @@ from dglsize.training.trainer import fit, train_epoch, validate
 MODELS = [
     *((backbone, strategy) for backbone in BACKBONES for strategy in ("none", "sia", "sagpool")),
     *((backbone, rewiring) for backbone in REWIRABLE for rewiring in list(METHODS)[1:]),
+    *(("fagcn", strategy) for strategy in NETWORK_STRATEGIES[len(PAPER_STRATEGIES) :]),
     ("transformer", "none"),
     ("gat", "trees"),
 ]
@@ -39,7 +41,7 @@ def problem(backbone, strategy):
         graph = tree_neighbors_match(2, trees=16).graph
         graph.ndata["feat"] = graph.ndata["feat"].to(torch.get_default_dtype())
         return [network.model(backbone, 2, 4) for _ in SEEDS], Packed.of(graph)
-    if backbone in BACKBONES and strategy in ("none", "sia", "sagpool"):
+    if backbone == "fagcn" or (backbone in BACKBONES and strategy in PAPER_STRATEGIES):
         models, transforms = zip(
             *(model_and_transform(backbone, strategy, s) for s in SEEDS), strict=True
         )

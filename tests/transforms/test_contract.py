@@ -8,8 +8,11 @@ from torch.testing import assert_close
 
 from dglsize import InputError
 from dglsize.transforms import LocalCloseness, SpectralSupports
+from dglsize.transforms.cycles import Cycles
 
-every_transform = pytest.mark.parametrize("transform", [LocalCloseness(2), SpectralSupports(3)])
+every_transform = pytest.mark.parametrize(
+    "transform", [LocalCloseness(2), SpectralSupports(3), Cycles()]
+)
 
 
 @every_transform

@@ -84,7 +84,7 @@ def _sparse_products(
     grad: ndarray, x: ndarray, weight: ndarray, grad_x: ndarray, grad_weight: ndarray
 ) -> None:
     columns = np.empty((weight.shape[1], len(weight)), x.dtype)
-    _transpose(weight, columns)
+    transpose(weight, columns)
     of_columns = np.zeros_like(columns)
     grad_x.ravel()[:] = 0
     for row in range(len(grad)):
@@ -98,11 +98,11 @@ def _sparse_products(
                 entry = simd.spread(grad, row, column)
                 simd.add_scaled(grad_x, row, entry, columns, column)
                 simd.add_scaled(of_columns, column, entry, x, row)
-    _transpose(of_columns, grad_weight)
+    transpose(of_columns, grad_weight)
 
 
 @compiled
-def _transpose(matrix: ndarray, out: ndarray) -> None:
+def transpose(matrix: ndarray, out: ndarray) -> None:
     for i in range(matrix.shape[0]):
         for j in range(matrix.shape[1]):
             out[j, i] = matrix[i, j]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 from dglsize.nn.cpu import simd
+from dglsize.nn.cpu.dense import transpose
 from dglsize.nn.cpu.simd import LANES, compiled, full, if_less, load, store, total
 
 _BLOCK = 96
@@ -16,9 +17,7 @@ _BLOCK = 96
 def _as_columns(rows: ndarray) -> ndarray:
     """The transpose, filled up with zeros to whole vectors."""
     out = np.zeros((rows.shape[1], simd.rounded_up(len(rows))), rows.dtype)
-    for i in range(len(rows)):
-        for d in range(rows.shape[1]):
-            out[d, i] = rows[i, d]
+    transpose(rows, out)
     return out
 
 

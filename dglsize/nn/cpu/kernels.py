@@ -12,7 +12,7 @@ from torch.autograd import Function
 
 from dglsize.errors import InputError
 from dglsize.nn.batch import Batch
-from dglsize.nn.cpu import dense, edge_attention, graph_attention, sparse
+from dglsize.nn.cpu import dense, edge_attention, graph_attention, moments, sparse
 from dglsize.nn.segments import Segments
 
 
@@ -170,6 +170,18 @@ def segment_sum(x: ndarray, segments: Segments) -> Result:
     _check_rows(x, segments.rows)
     counts = segments.on_host
     return Result(sparse.segment_sum(x, counts), lambda grad, _: [sparse.broadcast(grad, counts)])
+
+
+def segment_moments(x: ndarray, segments: Segments) -> Result:
+    _check_rows(x, segments.rows)
+    counts = segments.on_host
+    rows = moments.moments(x, counts)
+    out = rows.reshape(len(counts), -1, x.shape[1])
+
+    def derivative(grad: ndarray, _: Sequence[bool]) -> Sequence[ndarray]:
+        return [moments.moments_backward(grad.reshape(rows.shape), x, rows, counts)]
+
+    return Result(out, derivative, (x, out))
 
 
 def broadcast(x: ndarray, segments: Segments) -> Result:
