@@ -1,17 +1,23 @@
 """Run the notebooks with papermill, then write the report."""
 
 import sys
+import time
 from pathlib import Path
 from typing import Any
+
+import loky
+import pandas as pd
 
 from dglsize.errors import choose
 from dglsize.notebook import listed, load_datasets
 from dglsize.report.document import write_report
+from dglsize.report.records import Records
 from dglsize.runner import environment, parameters_of, run_notebook
+from dglsize.studies import store
 from dglsize.studies.protocol import PAPER
 from dglsize.studies.rewiring_study import MAIN_DATASETS, WIDER_DATASETS
 from dglsize.studies.workers import Workers
-from dglsize.training.hardware import parse_device
+from dglsize.training.hardware import describe_cpu, parse_device
 
 SIZE = ("01_spectral_shift", "02_observations", "03_sia_results")
 BENCHMARK, EXTENDED = "04_rewiring_benchmark", "05_rewiring_extended"
@@ -55,11 +61,17 @@ def reproduce(
         for names in dict.fromkeys(tuple(names) for names in wanted if names):
             load_datasets(names)
         common = {"device": device, "scheduler": scheduler} | ({"jobs": jobs} if jobs else {})
+        machine = {"cores": loky.cpu_count(), "processor": describe_cpu(), "device": device}
+        timings, stored = [], store.count()
         for name, own in plan.items():
             print(f"Running {name}", file=sys.stderr)
             given = own | common | {"out": str(out / "sample_audit" if name == "audit" else out)}
-            defined = parameters_of(name)
+            defined, start = parameters_of(name), time.perf_counter()
             run_notebook(name, out, {k: v for k, v in given.items() if k in defined})
+            minutes = round((time.perf_counter() - start) / 60, 2)
+            timings.append({"notebook": name, "minutes": minutes, "stored_before": stored})
+    table = pd.DataFrame(timings).assign(**machine, method_checksum=store.method_checksum())
+    Records(out).save(f"timing_{profile}", table, sample=profile == "quick")
     return write_report(out)
 
 

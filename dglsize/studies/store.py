@@ -65,6 +65,11 @@ def path_of(settings: dict[str, Any]) -> Path:
     return home() / "runs" / f"{key.hexdigest()[:32]}.json"
 
 
+def count() -> int:
+    """How many runs are stored."""
+    return len(list((home() / "runs").glob("*.json")))
+
+
 def read(settings: dict[str, Any]) -> Record | None:
     """The stored run, or None if there is none or its file is damaged."""
     try:
