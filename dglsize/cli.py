@@ -163,7 +163,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         help="gcn (default), mlp, gin, gat, fagcn, gnnml3; repeatable",
     )
-    add("--strategy", action="append", help="none (default), sia, sagpool, lc, ...; repeatable")
+    add("--strategy", action="append", help="none (default), robust, sia, ...; repeatable")
     add("--seeds", type=int, metavar="N", help="runs of each model (default 5)")
     add("--split", metavar="FILE", help="a JSON split, in place of the split by size")
     add("--hops", type=int, metavar="H", help="of SIA's closeness (default: the paper's, or 3)")

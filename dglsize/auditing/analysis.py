@@ -13,7 +13,6 @@ from sklearn.linear_model import LogisticRegression
 
 import dglsize
 from dglsize.auditing import page
-from dglsize.auditing.bootstrap import Bootstrap, Estimate, estimate
 from dglsize.auditing.cohort import LEAST_PER_CLASS, Cohort, draw_cohort, median_cutoff
 from dglsize.auditing.experiment import Experiment
 from dglsize.auditing.verdict import Words, advise, judge
@@ -28,6 +27,7 @@ from dglsize.storage import atomic_write
 from dglsize.studies.strategies import BackboneChoice, Strategy
 from dglsize.studies.study import plan
 from dglsize.studies.workers import Workers
+from dglsize.training.bootstrap import Bootstrap, Estimate, estimate
 from dglsize.training.hardware import parse_device
 from dglsize.training.stopping import Schedule
 

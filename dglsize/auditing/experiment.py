@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import softmax
 
 from dglsize.auditing import cohort
-from dglsize.auditing.bootstrap import Bootstrap, estimate
 from dglsize.data import Dataset, Split
 from dglsize.errors import InputError
 from dglsize.studies.cell import Cell
 from dglsize.studies.controls import control_probabilities
-from dglsize.studies.grid import run_grid
+from dglsize.studies.robust import run_all
 from dglsize.studies.workers import Workers
+from dglsize.training.bootstrap import Bootstrap, estimate
 from dglsize.transforms import LocalCloseness
 
 _LEAST_PER_CLASS_IN_A_BIN = 5
@@ -47,7 +47,7 @@ class Experiment:
             for cell, folds in arms
             for fold, split in enumerate(folds)
         ]
-        records = run_grid(runs, workers)
+        records = run_all(runs, workers)
         by_arm = [records[i : i + cohort.FOLDS] for i in range(0, len(records), cohort.FOLDS)]
         self.random, *trained = (
             self._held_out(folds, [record["tests"]["test"]["probabilities"] for record in arm])

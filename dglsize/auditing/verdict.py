@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dglsize.auditing.bootstrap import Estimate
 from dglsize.report.style import STRATEGY_NAMES
 from dglsize.report.text import number
+from dglsize.training.bootstrap import Estimate
 
 LEAST_DROP = 0.05  # a smaller one raises no alarm, however certain
 TOLERATED_DROP = 0.10  # to hold, a drop of this much must be ruled out

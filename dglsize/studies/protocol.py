@@ -32,6 +32,7 @@ PAPER = {
     # The paper's text says 50%, but its Table 5 adds up to 45%. Its class 0 has the label 1.
     "PROTEINS": Protocol(hops=2, sagpool_threshold=0.5, pool_share=0.45, upsampling={"1": 5 / 3}),
 }
+BENCHMARK = (*PAPER, "NCI1", "NCI109")  # the datasets of the controlled study
 
 
 def protocol_for(dataset: Dataset) -> Protocol:

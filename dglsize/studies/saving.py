@@ -14,7 +14,7 @@ from dglsize.errors import InputError
 from dglsize.storage import check_target
 from dglsize.studies.cell import Cell
 from dglsize.studies.ensemble import Ensemble
-from dglsize.studies.grid import run_grid
+from dglsize.studies.robust import run_all
 from dglsize.studies.store import Record
 from dglsize.studies.strategies import BuiltInStrategy
 from dglsize.studies.workers import Workers
@@ -41,7 +41,7 @@ def save_ensemble(
         split = Split("all data", {"train": every, "val": every})
         cell = replace(cell, split=split, schedule=replace(cell.schedule, epochs=epochs))
         runs = [(cell, record["settings"]["seed"]) for record in records]
-        records = _trained(run_grid(runs, workers, weights=True))
+        records = _trained(run_all(runs, workers, weights=True))
     sizes = cell.dataset.sizes[cell.split["train"]]
     Ensemble(
         cast(str, cell.backbone),
@@ -50,6 +50,7 @@ def save_ensemble(
         Featurizer.of(cell.dataset),
         (int(sizes.min()), int(sizes.max())),
         [record["weights"] for record in records],
+        records[0].get("counts"),
     ).save(path)
 
 

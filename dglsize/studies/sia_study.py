@@ -14,8 +14,8 @@ from dglsize.data.published_splits import PUBLISHED, published_split
 from dglsize.data.splits import order_by_size
 from dglsize.errors import InputError
 from dglsize.studies.controls import score_controls
-from dglsize.studies.grid import run_grid
 from dglsize.studies.protocol import default_split
+from dglsize.studies.robust import run_all
 from dglsize.studies.study import plan, seeds_from, tidy
 from dglsize.studies.workers import Workers
 from dglsize.training.stopping import Schedule
@@ -101,4 +101,4 @@ def run_models(
         cells += plan(
             problem.dataset, problem.split, *models, schedule, device, hops, sagpool_thresholds
         )
-    return tidy(run_grid(list(product(cells, seeds_from(seeds))), workers))
+    return tidy(run_all(list(product(cells, seeds_from(seeds))), workers))

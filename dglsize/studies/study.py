@@ -16,8 +16,8 @@ from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.nn.backbones import BACKBONES
 from dglsize.studies.cell import Cell
-from dglsize.studies.grid import run_grid
 from dglsize.studies.protocol import default_split, protocol_for
+from dglsize.studies.robust import run_all
 from dglsize.studies.saving import check_saving, save_ensemble
 from dglsize.studies.store import Record
 from dglsize.studies.strategies import BackboneChoice, Strategy, built_in_strategy
@@ -55,8 +55,8 @@ def train(
         data: a dataset, or what `dglsize.load` takes.
         backbone: one or several of mlp, gcn, gin, gat, fagcn and gnnml3, or a function from the
             number of input features to your own module, as `dglsize.nn.Classifier` takes it.
-        strategy: one or several of none, sagpool, lc, lc_entire_hop, sia and sia_subgraph, or
-            your own `Strategy`.
+        strategy: one or several of none, robust, sagpool, lc, lc_entire_hop, sia, sia_subgraph,
+            sia_cycles, size_shift_reg, mean, sum, virtual_node and egp, or your own `Strategy`.
         seeds: a count, or the seeds themselves. They set the weights and the batch order.
         split: a split or its JSON file; by default the split by size with seed 0.
         hops, sagpool_threshold: by default the paper's for its datasets, else 3 and 0.1.
@@ -81,9 +81,7 @@ def train(
         check_saving(cells, Path(save).expanduser(), data)
     elif all_data:
         raise InputError("--all-data fits a model to save, so it needs --save.")
-    records = run_grid(
-        list(product(cells, seed_list)), workers, weights=bool(save) and not all_data
-    )
+    records = run_all(list(product(cells, seed_list)), workers, weights=bool(save) and not all_data)
     if save is not None:
         save_ensemble(cells[0], records, Path(save).expanduser(), all_data, workers)
     return tidy(records)

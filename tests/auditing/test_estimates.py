@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from dglsize.auditing import cohort
-from dglsize.auditing.bootstrap import Bootstrap, estimate
+from dglsize.training.bootstrap import Bootstrap, estimate
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -17,9 +17,9 @@ class Bootstrap:
     Draws of one Bootstrap can be subtracted, which pairs them.
     """
 
-    def __init__(self, labels: np.ndarray, runs: int, seed: int) -> None:
+    def __init__(self, labels: np.ndarray, runs: int, seed: int, draws: int | None = None) -> None:
         rng = np.random.default_rng([seed, 4])
-        draws = int(np.clip(_MOST_WEIGHTS // len(labels), 200, 2000))
+        draws = draws or int(np.clip(_MOST_WEIGHTS // len(labels), 200, 2000))
         self.labels = labels
         self._graph_weights = rng.standard_exponential((len(labels), draws + 1), np.float32)
         self._run_weights = rng.standard_exponential((runs, draws + 1))
@@ -32,6 +32,14 @@ class Bootstrap:
     def balanced_accuracy(self, predictions: np.ndarray, among: np.ndarray) -> np.ndarray:
         """The share of right calls within a class, averaged over the classes."""
         return self._mean_over_runs(self._balanced_accuracy, predictions, among)
+
+    def mcc(self, predictions: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Matthews correlation; 0 if every call is the same."""
+        return self._mean_over_runs(self._mcc, predictions, among)
+
+    def f1(self, predictions: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """F1 of class 1; with more than two classes, the mean over those present."""
+        return self._mean_over_runs(self._f1, predictions, among)
 
     def _mean_over_runs(
         self, score: Score, predictions: np.ndarray, among: np.ndarray
@@ -60,15 +68,28 @@ class Bootstrap:
             areas.append(np.average(beaten, axis=0, weights=self._graph_weights[members]))
         return np.mean(areas, axis=0)
 
+    def _tallies(self, probabilities: np.ndarray, graphs: np.ndarray) -> np.ndarray:
+        """[3, classes, draws]: the weight of each class's members, its calls, and its right calls."""
+        classes = np.arange(probabilities.shape[1])[:, None]
+        members, calls = self.labels[graphs] == classes, probabilities[graphs].argmax(1) == classes
+        return np.array([members, calls, members & calls], float) @ self._graph_weights[graphs]
+
     def _balanced_accuracy(self, probabilities: np.ndarray, graphs: np.ndarray) -> np.ndarray:
-        recalls = []
-        for label in np.unique(self.labels[graphs]):
-            members = graphs[self.labels[graphs] == label]
-            weights = self._graph_weights[members].astype(float)
-            recalls.append(
-                (probabilities[members].argmax(axis=1) == label) @ weights / weights.sum(axis=0)
-            )
-        return np.mean(recalls, axis=0)
+        members, _, right = self._tallies(probabilities, graphs)[:, np.unique(self.labels[graphs])]
+        return np.mean(right / members, axis=0)
+
+    def _f1(self, probabilities: np.ndarray, graphs: np.ndarray) -> np.ndarray:
+        scored = [1] if probabilities.shape[1] == 2 else np.unique(self.labels[graphs])
+        members, calls, right = self._tallies(probabilities, graphs)[:, scored]
+        return np.mean(2 * right / (members + calls), axis=0)
+
+    def _mcc(self, probabilities: np.ndarray, graphs: np.ndarray) -> np.ndarray:
+        tallies = self._tallies(probabilities, graphs)
+        members, calls, right = tallies / tallies[0].sum(axis=0)
+        if np.count_nonzero(calls[:, 0]) < 2:
+            return np.zeros(calls.shape[1])
+        spread = (1 - np.sum(members**2, axis=0)) * (1 - np.sum(calls**2, axis=0))
+        return np.sum(right - members * calls, axis=0) / np.sqrt(spread)
 
 
 def estimate(draws: np.ndarray) -> Estimate:

@@ -1,0 +1,1 @@
+"""The parts of the `robust` strategy, which docs/robust.md describes. Internal."""
