@@ -185,7 +185,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--cutoff", type=int, metavar="N", help="the most nodes of a small graph (default: median)")
     add("--direction", help="small-to-large (default) or large-to-small")
     add("--backbone", help="gcn (default), mlp, gin, gat, fagcn or gnnml3")
-    add("--remedies", metavar="A,B", help="strategies (default sia,sia_subgraph,sagpool)")
+    add("--remedies", metavar="A,B", help="strategies (default robust,sia,sia_subgraph,sagpool)")
     add("--max-graphs", type=int, metavar="N", help="subsample a larger dataset (default 4000)")
     add("--seed", type=int, help="of the folds and models (default 0)")
     _add_training(audit)

@@ -13,14 +13,14 @@ from dglsize.notebook import listed, load_datasets
 from dglsize.report.document import write_report
 from dglsize.report.records import Records
 from dglsize.runner import environment, parameters_of, run_notebook
-from dglsize.studies import store
-from dglsize.studies.protocol import PAPER
+from dglsize.studies import protocol, store
 from dglsize.studies.rewiring_study import MAIN_DATASETS, WIDER_DATASETS
 from dglsize.studies.workers import Workers
 from dglsize.training.hardware import describe_cpu, parse_device
 
 SIZE = ("01_spectral_shift", "02_observations", "03_sia_results")
 BENCHMARK, EXTENDED = "04_rewiring_benchmark", "05_rewiring_extended"
+CONTROLLED = "06_controlled_size_study"
 
 Plan = dict[str, dict[str, Any]]  # each notebook takes those of its parameters that it defines
 _SAMPLE = {"sample": True, "epochs": 6}
@@ -29,16 +29,20 @@ _SIZE_SAMPLE = _SAMPLE | {"null_draws": 2, "seeds": 2, "published_splits": False
 _REWIRING_SAMPLE = _SAMPLE | {"datasets": ["MUTAG"], "wider_datasets": [], "folds": 3, "jobs": 1}
 PROFILES: dict[str, Plan] = {
     "paper": {
-        **{name: {"datasets": list(PAPER)} for name in SIZE},
+        **{name: {"datasets": list(protocol.PAPER)} for name in SIZE},
         BENCHMARK: {"datasets": list(MAIN_DATASETS)},
     },
     "quick": {
         **{name: _SIZE_SAMPLE | {"datasets": ["BACE", "MUTAG"]} for name in SIZE},
         BENCHMARK: _REWIRING_SAMPLE,
         EXTENDED: _REWIRING_SAMPLE | {"epochs": 2, "tree_depths": [2], "tree_steps": 20},
+        CONTROLLED: _SAMPLE | {"datasets": ["BACE"], "seeds": 2, "epochs": 1, "jobs": 1},
         "audit": _SAMPLE | {"data": "BACE"},
     },
-    "beyond": {EXTENDED: {"datasets": list(MAIN_DATASETS), "wider_datasets": list(WIDER_DATASETS)}},
+    "beyond": {
+        EXTENDED: {"datasets": list(MAIN_DATASETS), "wider_datasets": list(WIDER_DATASETS)},
+        CONTROLLED: {"datasets": list(protocol.BENCHMARK)},
+    },
 }
 
 

@@ -17,6 +17,7 @@ site/bin/dglsize reproduce --profile quick --out quick
 site/bin/dglsize audit site/dglsize/data/bundled/BACE.csv --epochs 2 --max-graphs 300 --out audit
 grep -q 'Table 3' quick/report.md
 grep -q 'Training accuracy by depth' quick/report.md
+grep -q 'What works instead' quick/report.md
 grep -q 'What helps' quick/sample_audit/report.html
 grep -q 'What helps' audit/report.html
 echo "The wheel works outside the checkout."

@@ -41,7 +41,9 @@ def test_all_notebooks_on_a_sample(tmp_path, monkeypatch):
     own = tmp_path / "own.py"
     own.write_text("def reverse(graph):\n    return graph.reverse()\n")
     rewiring = {"backbones": "gcn,mlp", "rewirings": f"none,fosr,{own}:reverse"}
-    for name, change in {"03_sia_results": smaller, reproduce.EXTENDED: rewiring}.items():
+    controlled = {"strategies": "none,sia,egp,robust", "seeds": "[1, 2]"}
+    changes = {reproduce.EXTENDED: rewiring, reproduce.CONTROLLED: controlled}
+    for name, change in (changes | {"03_sia_results": smaller}).items():
         quick = reproduce.PROFILES["quick"]
         monkeypatch.setitem(quick, name, quick[name] | change)
 
@@ -54,6 +56,8 @@ def test_all_notebooks_on_a_sample(tmp_path, monkeypatch):
     assert all(f"**Table {number}" in report for number in range(1, 9))
     assert "**The search over SAGPool's threshold" in report
     assert all(part in report for part in ("The report's Table 2", "GCN, reverse", "like FoSR"))
+    assert all(part in report for part in ("**The targets", "without the kernel", "EGP by"))
+    assert "| met" not in report
     assert (tmp_path / "out/figures/figure_2.pdf").stat().st_size > 1000
     runs = pd.read_csv(tmp_path / "out/records/runs.csv")
     assert len(runs) == 2 * 7 * 2 * 3

@@ -24,7 +24,7 @@ from dglsize.data.loading import Data
 from dglsize.errors import InputError, choose, whole_number
 from dglsize.shift import size_shift
 from dglsize.storage import atomic_write
-from dglsize.studies.strategies import BackboneChoice, Strategy
+from dglsize.studies.strategies import ROBUST, BackboneChoice, Strategy
 from dglsize.studies.study import plan
 from dglsize.studies.workers import Workers
 from dglsize.training.bootstrap import Bootstrap, Estimate, estimate
@@ -57,8 +57,8 @@ class Audit:
         cutoff: the most nodes that a small graph has; by default it halves the dataset.
         direction: "small-to-large" or "large-to-small".
         backbone: a name or your own module, as in `dglsize.train`.
-        remedies: the strategies to compare with the plain model; by default sia, sia_subgraph
-            and, for a built-in backbone, sagpool.
+        remedies: the strategies to compare with the plain model; by default robust, sia,
+            sia_subgraph and, for a built-in backbone, sagpool.
         max_graphs: a larger dataset is subsampled.
         seed: of the sample, the folds, the models and the intervals.
         epochs, patience, device, jobs, scheduler: as in `dglsize.train`.
@@ -101,7 +101,7 @@ class Audit:
                 f"{dataset.sizes.min()} to {dataset.sizes.max()} nodes."
             )
         if remedies is None:
-            remedies = ["sia", "sia_subgraph", *(["sagpool"] if isinstance(backbone, str) else [])]
+            remedies = [ROBUST, "sia", "sia_subgraph", *["sagpool"] * isinstance(backbone, str)]
         strategies = ["none", *([remedies] if isinstance(remedies, str | Strategy) else remedies)]
         self._cells = plan(dataset, Split("", {}), [backbone], strategies, schedule, device)
         if len({cell.strategy.name for cell in self._cells}) < len(self._cells):

@@ -14,6 +14,7 @@ from dglsize.errors import InputError
 from dglsize.studies.cell import Cell
 from dglsize.studies.controls import control_probabilities
 from dglsize.studies.robust import run_all
+from dglsize.studies.strategies import ROBUST
 from dglsize.studies.workers import Workers
 from dglsize.training.bootstrap import Bootstrap, estimate
 from dglsize.transforms import LocalCloseness
@@ -125,7 +126,7 @@ class Experiment:
         }
 
     def remedies(self) -> tuple[list[dict[str, Any]], str]:
-        """Every model and control, and the best model.
+        """Every model and control, and the model to recommend.
 
         One half of the target side chooses. Every score with an interval is from the other half,
         so that none is flattered by the choice.
@@ -147,8 +148,14 @@ class Experiment:
                     ),
                 }
             )
-        best = np.nanargmax([row["selection_auc"] for row in rows[: len(self.models)]])
-        return rows, rows[best]["name"]
+        return rows, self._chosen(choosing)
+
+    def _chosen(self, choosing: np.ndarray) -> str:
+        """The model of highest AUC; or robust, if that helps and is not clearly worse."""
+        auc = {name: self.bootstrap.auc(each, choosing) for name, each in self.models.items()}
+        best = list(auc)[np.nanargmax([draws[0].round(6) for draws in auc.values()])]
+        supported = ROBUST in auc and auc[ROBUST][0] > auc["none"][0]
+        return ROBUST if supported and estimate(auc[best] - auc[ROBUST])["low"] <= 0 else best
 
     def worst(self, count: int) -> list[tuple[int, np.ndarray]]:
         """The target graphs that the plain model gets most wrong, with their mean probabilities."""

@@ -33,6 +33,7 @@ def remedy_name(name: str) -> str:
         "none": "the plain model",
         "always_positive": "a constant answer",
         "size_only": "size alone",
+        "robust": "the robust strategy",
     }
     return own.get(name) or STRATEGY_NAMES.get(name, name)
 
@@ -136,7 +137,7 @@ def _negated(estimate: Estimate) -> Estimate:
 def advise(rows: list[dict[str, Any]], best: str) -> str:
     """What the half that did not choose says about the choice."""
     chosen = next(row for row in rows if row["name"] == best)
-    advice = f"The best on the choosing half was {remedy_name(best)}. "
+    advice = f"The choosing half points to {remedy_name(best)}. "
     advice += f"On the other half its AUC is {plain(chosen['auc'])}"
     if best != "none":
         confirmed = "confirms" if chosen["gain"]["low"] > 0 else "does not confirm"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dglsize.errors import InputError
-from dglsize.report.exhibits import SECTIONS
+from dglsize.report.exhibits import EXHIBITS, SECTIONS
 from dglsize.report.findings import FINDINGS
 from dglsize.report.output import SAMPLE, Output
 from dglsize.report.records import MissingRecordsError
@@ -18,8 +18,21 @@ A reproduction of Yan, Li and Koutra, *Size Generalizability of Graph Neural Net
 Data: Insights and Practices from the Spectral Perspective* ("the paper"), and of Balla,
 *Benchmarking Graph Rewiring Approaches for Graph Attention Networks* ("the report").
 `dglsize report` generates this page from `records/`. In the dglsize repository, `docs/claims.md`
-gives the rules behind the verdicts, and `docs/methods.md` and `docs/rewiring.md` the definitions
-and the limits of these studies."""
+gives the rules behind the verdicts, and `docs/methods.md` and `docs/rewiring.md` the definitions.
+Brackets are 95% intervals. The appendix has every other figure and table of both papers."""
+_IN_TEXT = (
+    "claims",
+    "table_1",
+    "figure_sia_gains",
+    "figure_controls",
+    "figure_matched",
+    "table_controlled_gains",
+    "table_controlled_datasets",
+    "table_targets",
+    "table_ablation",
+    "figure_by_size",
+    "table_rewiring_2",
+)
 
 
 def write_report(folder: Path) -> Path:
@@ -30,22 +43,30 @@ def write_report(folder: Path) -> Path:
             f"{output.records.folder} holds no records. Run `dglsize reproduce` first."
         )
     blocks = [_OPENING, *([f"> **{SAMPLE}.**"] if output.records.sample else [])]
-    for section in SECTIONS:
-        if body := list(_section(output, section)):
+    appendix = []
+    for section, exhibits in SECTIONS.items():
+        in_text = [name for name in exhibits if name in _IN_TEXT]
+        if body := [*_findings(output, section), *_exhibits(output, in_text)]:
             blocks += [f"## {section}", *body]
+        if rest := list(_exhibits(output, [name for name in exhibits if name not in _IN_TEXT])):
+            appendix += [f"### {section}, in full", *rest]
+    blocks += ["## Appendix", *appendix] if appendix else []
     report = output.folder / REPORT
     report.write_text("\n\n".join(blocks) + "\n", "utf-8")
     return report
 
 
-def _section(output: Output, section: str) -> Iterator[str]:
+def _findings(output: Output, section: str) -> Iterator[str]:
     if section in FINDINGS:
         with suppress(MissingRecordsError):
             yield from FINDINGS[section](output.records)
-    for name, exhibit in SECTIONS[section].items():
+
+
+def _exhibits(output: Output, names: list[str]) -> Iterator[str]:
+    for name in names:
         if path := output.write(name):
+            exhibit, is_figure = EXHIBITS[name], path.suffix == ".png"
             yield f"**{exhibit.title}.** {exhibit.caption}"
-            is_figure = path.suffix == ".png"
             yield (
                 f"![{exhibit.title}](figures/{path.name})"
                 if is_figure

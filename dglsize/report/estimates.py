@@ -18,8 +18,8 @@ class Interval(NamedTuple):
     low: float
     high: float
 
-    def text(self, decimals: int = 1) -> str:
-        mean, low, high = (number(value, decimals, signed=True) for value in self)
+    def text(self, decimals: int = 1, signed: bool = True) -> str:
+        mean, low, high = (number(value, decimals, signed) for value in self)
         return mean if math.isnan(self.low) else f"{mean} [{low}, {high}]"
 
 

@@ -9,6 +9,9 @@ from matplotlib.figure import Figure
 
 from dglsize.data.splits import PARTS, TESTS
 from dglsize.report import (
+    controlled_figures,
+    controlled_tables,
+    controlled_targets,
     rewiring_figures,
     rewiring_tables,
     shift_figures,
@@ -16,10 +19,8 @@ from dglsize.report import (
     training_figures,
     training_tables,
 )
+from dglsize.report.claims import claims
 from dglsize.report.records import Records
-from dglsize.report.rewiring_claims import rewiring_claims
-from dglsize.report.shift_claims import shift_claims
-from dglsize.report.training_claims import training_claims
 from dglsize.report.training_tables import PAPER_TESTS
 from dglsize.studies.strategies import PAPER_STRATEGIES
 
@@ -29,11 +30,6 @@ class Exhibit:
     title: str
     caption: str
     make: Callable[[Records], Figure | pd.DataFrame]
-
-
-def _claims(records: Records) -> pd.DataFrame:
-    judges = shift_claims, training_claims, rewiring_claims
-    return pd.DataFrame([row for judge in judges for row in judge(records)]).fillna("")
 
 
 def _shifts(title: str, source: str, *statistics: str, note: str = "") -> Exhibit:
@@ -81,6 +77,7 @@ _LAPLACIAN, _NEXT = (
 _SIA = "sia", "sia_subgraph"
 
 SECTIONS: dict[str, dict[str, Exhibit]] = {
+    "Summary": {},
     "The claims": {
         "claims": Exhibit(
             "Claims and verdicts",
@@ -91,7 +88,7 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
             "applies the same rules, nulls included, to the distance behind the paper's numbers. "
             "Claims on rewiring are in points of accuracy, paired by fold, with 95% intervals "
             "corrected for cross-validation.",
-            _claims,
+            claims,
         ),
     },
     "What shifts with size": {
@@ -195,6 +192,49 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
         "table_auc": _scores("AUC", "auc", PAPER_STRATEGIES, TESTS),
         "table_mcc": _scores("Matthews correlation", "mcc", PAPER_STRATEGIES, TESTS),
     },
+    "A test that size cannot pass": {
+        "figure_matched": Exhibit(
+            "The remedies, with and without size as a clue",
+            "Means over datasets and seeds, with 95% intervals. Controls are grey; the dotted "
+            "line is chance.",
+            controlled_figures.matched,
+        ),
+        "table_controlled_gains": Exhibit(
+            "Gains over the plain network",
+            "Means over datasets and seeds, with paired 95% intervals.",
+            controlled_tables.gains,
+        ),
+        "table_controlled": Exhibit(
+            "Every method on the three tests",
+            "Means over datasets and seeds.",
+            controlled_tables.overview,
+        ),
+        "table_controlled_datasets": Exhibit(
+            "The matched test, by dataset",
+            "AUC / MCC, as means over the seeds.",
+            controlled_tables.by_dataset,
+        ),
+    },
+    "What works instead": {
+        "table_targets": Exhibit(
+            "The targets",
+            "Means over datasets and seeds, with paired 95% intervals. Within noise: the interval "
+            "includes the target.",
+            controlled_targets.targets,
+        ),
+        "table_ablation": Exhibit(
+            "The robust strategy, taken apart",
+            "Differences from the whole, with paired 95% intervals. The networks alone are the "
+            "plain baseline with the same features, ensemble and centring.",
+            controlled_tables.ablation,
+        ),
+        "figure_by_size": Exhibit(
+            "AUC against size",
+            "The small test, and then each quarter of the graphs outside the pool, at its median "
+            "size. These are not matched, so size alone can still help. Bands are 95% intervals.",
+            controlled_figures.by_size,
+        ),
+    },
     "Rewiring, as the report ran it": {
         "figure_rewirings": Exhibit(
             "One graph under each rewiring",
@@ -278,5 +318,6 @@ SECTIONS: dict[str, dict[str, Exhibit]] = {
             rewiring_tables.trees,
         ),
     },
+    "Limits": {},
 }
 EXHIBITS = {name: exhibit for section in SECTIONS.values() for name, exhibit in section.items()}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from dglsize.data.published_splits import PUBLISHED
-from dglsize.report import estimates, rewiring_findings
+from dglsize.report import controlled_findings, estimates, framing, rewiring_findings
 from dglsize.report.records import Records, present, published, where
 from dglsize.report.text import markdown_text, number, span
 
@@ -96,11 +96,15 @@ def _controls(records: Records) -> Iterator[str]:
 
 
 FINDINGS: dict[str, Callable[[Records], Iterator[str]]] = {
+    "Summary": framing.summary,
     "What shifts with size": _distances,
     "The two observations": _closeness,
     "Does SIA help?": _runs,
     "What F1 leaves out": _controls,
+    "A test that size cannot pass": controlled_findings.benchmark,
+    "What works instead": controlled_findings.robust,
     "Rewiring, as the report ran it": rewiring_findings.reproduction,
     "Rewiring, under a fair protocol": rewiring_findings.fair_protocol,
     "TreeNeighborsMatch": rewiring_findings.trees,
+    "Limits": framing.limits,
 }

@@ -37,6 +37,21 @@ STRATEGY_NAMES = {
     "sdrf": "SDRF",
     "fosr": "FoSR",
     "drop_edge": "DropEdge",
+    "sia_cycles": "SIA on cycles",
+    "size_shift_reg": "SizeShiftReg",
+    "mean": "mean readout",
+    "sum": "sum readout",
+    "robust": "robust",
+    "forest": "forest",
+    "sia_ensemble": "SIA, with robust's features and ensemble",
+    "robust_without_kernel": "without the kernel",
+    "robust_without_trees": "without the trees",
+    "robust_without_networks": "without the networks",
+    "robust_uncentred": "without centring",
+    "robust_on_subtrees": "with only the forest's subtrees",
+    "robust_kernel": "the kernel alone",
+    "robust_trees": "the trees alone",
+    "robust_networks": "the networks alone",
 }
 TEST_NAMES = {"small_test": "small", "large_test": "large", "matched_test": "matched"}
 

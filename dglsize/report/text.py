@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -39,6 +40,15 @@ def span(values: pd.Series, decimals: int = 0, unit: str = "") -> str:
     """From the least value to the greatest."""
     low, high = (number(value, decimals) + unit for value in (values.min(), values.max()))
     return low if low == high else f"{low} to {high}"
+
+
+def in_words(items: Iterable[str]) -> str:
+    """
+    >>> in_words("abc"), in_words("a"), in_words([])
+    ('a, b and c', 'a', 'none')
+    """
+    *others, last = list(items) or ["none"]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def from_named_rows(rows: dict[str, dict[str, str]], heading: str) -> pd.DataFrame:

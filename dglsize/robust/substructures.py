@@ -122,7 +122,7 @@ def _count_pairs(
     tally, ends = np.zeros(BLOCK), np.zeros(len(starts), np.int64)
     queue, depth = np.zeros((2, len(labels)), np.int64)
     reached_from = np.full(len(labels), -1)
-    counts, columns = [0.0][:0], [0][:0]
+    counts, columns = [0.0][:0], [np.int64(0)][:0]  # empty, but of a type that Numba can see
     for graph in range(len(starts) - 1):
         for root in range(starts[graph], starts[graph + 1]):
             queue[0], depth[root], reached_from[root], head, tail = root, 0, root, 0, 1

@@ -1,4 +1,4 @@
-"""From the controlled study's predictions to scores, with intervals that allow for shared graphs."""
+"""The controlled study's scores, with intervals that allow for the seeds' shared test graphs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,7 @@ from dglsize.studies.study import tidy
 from dglsize.training.bootstrap import Bootstrap
 
 MEAN = "mean of all"  # in place of a dataset's name
+ALONE = "nothing"  # in place of a reference, for a score that is no difference
 REFERENCES = ("none", "sia", "forest", ROBUST)
 _DRAWS, _BINS = 1000, 4
 
@@ -43,7 +44,7 @@ def estimates(results: Sequence[Result]) -> pd.DataFrame:
         others = {name: draws.get((name, test, metric)) for name in REFERENCES if name != method}
         for name, own in by_dataset.items():
             key = {"dataset": name, "strategy": method, "test": test, "metric": metric}
-            rows.append(key | {"versus": "nothing"} | _interval(own))
+            rows.append(key | {"versus": ALONE} | _interval(own))
             for reference, theirs in others.items():
                 if theirs:
                     rows.append(key | {"versus": reference} | _interval(own - theirs[name]))

@@ -1,5 +1,6 @@
 """The controlled size study: every remedy and control, on a split of its own for each seed."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from dglsize.studies.strategies import ROBUST, BackboneChoice, Strategy, built_i
 from dglsize.studies.study import plan
 from dglsize.studies.workers import Workers
 from dglsize.training.stopping import Schedule
+from dglsize.transforms import coarsening
 
 OUTSIDE = "outside_pool"  # one more test, for the scores by size
 SIA_ENSEMBLE = "sia_ensemble"
@@ -51,6 +53,13 @@ def plan_study(
     device: str,
 ) -> list[Planned]:
     """Every strategy on every seed's split."""
+    if (
+        "size_shift_reg" in strategies
+        and max(dataset.sizes.max() for dataset in datasets) > coarsening.MAX_NODES
+    ):
+        limit = f"{coarsening.MAX_NODES:,} nodes"
+        warnings.warn(f"SizeShiftReg is left out: a graph has over {limit}.", stacklevel=2)
+        strategies = [each for each in strategies if each != "size_shift_reg"]
     runs = []
     for dataset in datasets:
         splits = {seed: _with_outside(dataset, default_split(dataset, seed)) for seed in seeds}
@@ -68,8 +77,8 @@ def run_study(runs: Sequence[Planned], workers: Workers) -> list[Result]:
     records = dict(zip(grid, run_grid(grid, workers), strict=True))
     results = [Result(cell.dataset, cell.split, records[cell, seed]) for cell, seed in single]
     for run in tqdm(blended, unit="split"):
-        networks = ([records[each] for each in members[run]] for members in (own, with_sia))
-        variants = _variants(run, *networks, jobs=workers.jobs)  # type: ignore[misc]
+        networks, attentive = ([records[r] for r in planned[run]] for planned in (own, with_sia))
+        variants = _variants(run, networks, attentive, workers.jobs)
         results += [Result(run[0].dataset, run[0].split, record) for record in variants]
     for cell, seed in tqdm({(run[0].dataset, run[1]): run for run in runs}.values(), unit="split"):
         results += [Result(cell.dataset, cell.split, r) for r in _controls(cell, seed, workers)]

@@ -69,7 +69,7 @@ class Bootstrap:
         return np.mean(areas, axis=0)
 
     def _tallies(self, probabilities: np.ndarray, graphs: np.ndarray) -> np.ndarray:
-        """[3, classes, draws]: the weight of each class's members, its calls, and its right calls."""
+        """[3, classes, draws]: the weight of each class's members, calls and right calls."""
         classes = np.arange(probabilities.shape[1])[:, None]
         members, calls = self.labels[graphs] == classes, probabilities[graphs].argmax(1) == classes
         return np.array([members, calls, members & calls], float) @ self._graph_weights[graphs]

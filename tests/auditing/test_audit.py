@@ -55,6 +55,25 @@ def test_the_reported_half_plays_no_part_in_the_choice():
     assert "does not confirm" in audit.results["remedies"]["advice"]
 
 
+@pytest.mark.parametrize(
+    ("wrong", "expected"),
+    [
+        ({"none": 20, "robust": 2, "sia": 0}, "sia"),
+        ({"none": 20, "robust": 0, "sia": 0}, "robust"),
+        ({"none": 0, "robust": 0, "sia": 9}, "none"),
+        ({"none": 20, "robust": 5, "sia": -4}, "robust"),  # SIA is better, but on other graphs
+    ],
+)
+def test_robust_is_recommended_unless_the_data_speak_against_it(wrong, expected):
+    experiment = Audit(synthetic(sound, 200), **QUICK | {"epochs": 1})._experiment
+    labels = experiment.dataset.labels
+    choosing = np.flatnonzero(cohort.halves(labels, experiment.target, seed=0)[0])
+    for name, count in wrong.items():
+        flipped = np.isin(range(len(labels)), choosing[count:] if count < 0 else choosing[:count])
+        experiment.models[name] = np.tile(np.eye(2)[labels ^ flipped], (cohort.FOLDS, 1, 1))
+    assert experiment.remedies()[1] == expected
+
+
 def test_the_attention_drawn_is_the_readouts():
     experiment = Audit(
         synthetic(sound, 200), **QUICK | {"remedies": "sia", "epochs": 1}
