@@ -177,8 +177,9 @@ def test_foreign_files_are_refused_and_never_unpickled(model, compounds, tmp_pat
         dglsize.predict(model, "MUTAG")
 
 
-def test_a_model_of_format_1_still_predicts_the_same():
-    expected = pd.read_csv(FORMATS / "model_1_predictions.csv")
-    result = dglsize.predict(FORMATS / "model_1.npz", expected[["smiles"]])
+@pytest.mark.parametrize("name", ["model_1", "model_1_robust"])
+def test_a_model_of_format_1_still_predicts_the_same(name):
+    expected = pd.read_csv(FORMATS / f"{name}_predictions.csv")
+    result = dglsize.predict(FORMATS / f"{name}.npz", expected[["smiles"]])
     np.testing.assert_allclose(result["probability"], expected["probability"], atol=1e-5)
     assert result["status"].tolist() == expected["status"].tolist()

@@ -25,9 +25,7 @@ def measure_variants(variants: Sequence[Variant]) -> pd.DataFrame:
         original, sizes = variant.original.graph, variant.original.sizes.tolist()
         if variant.method.wiring.complete:  # without storing the edges
             values = list(map(of_complete_graph, sizes))
-            added = np.mean([n * (n - 1) / 2 for n in sizes]) - original.num_edges() / 2 / len(
-                sizes
-            )
+            added = (sum(n * (n - 1) for n in sizes) - original.num_edges()) / 2 / len(sizes)
         else:
             union, values = explicit(variant.method, variant.dataset.graph), []
             for structure, own in zip(structures(union), sizes, strict=True):

@@ -12,6 +12,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.utils.class_weight import compute_sample_weight
 
+from dglsize.data.molecules import molecule_batch
 from dglsize.robust import kernel
 from dglsize.robust.blend import centring
 from dglsize.robust.count_models import labelling_of
@@ -72,9 +73,8 @@ def test_a_profile_depends_on_neither_node_order_nor_the_number_of_copies():
     _, batch, labelling = coloured(0)
     for graph in dgl.unbatch(batch):
         order = {"nodes_perm": torch.randperm(graph.num_nodes())}
-        both = dgl.batch(
-            [graph, dgl.reorder_graph(graph, "custom", "src", False, order)], edata=None
-        )
+        shuffled = dgl.reorder_graph(graph, "custom", store_ids=False, permute_config=order)
+        both = dgl.batch([graph, shuffled], edata=None)
         twice = dgl.graph(both.edges(), num_nodes=both.num_nodes())
         twice.ndata["feat"] = both.ndata["feat"]
         one, two = (kernel.profiles(substructure_counts(g, labelling)) for g in (graph, twice))
@@ -153,8 +153,6 @@ def test_centring_leaves_separate_classes_apart():
 
 
 def test_atoms_become_categories():
-    from dglsize.data.molecules import molecule_batch
-
     features = categorical(molecule_batch(["c1ccccc1Cl", "[U]"]), atoms=True).ndata["feat"]
     assert features.shape == (8, categorical_width(9, atoms=True))
     assert features.unique().tolist() == [0, 1]
