@@ -5,23 +5,8 @@ import dglsize
 
 PACKAGE = Path(dglsize.__file__).parent
 LAYERS = [
-    "errors",
-    "storage",
-    "data",
-    "transforms",
-    "shift",
-    "nn",
-    "training",
-    "robust",
-    "studies",
-    "report",
-    "auditing",
-    "prediction",
-    "notebook",
-    "runner",
-    "reproduce",
-    "cli",
-    "__main__",
+    *("errors", "storage", "data", "transforms", "shift", "nn", "training", "robust", "studies"),
+    *("report", "auditing", "prediction", "notebook", "runner", "reproduce", "cli", "__main__"),
 ]
 
 
