@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import jupytext
@@ -57,7 +58,7 @@ def test_all_notebooks_on_a_sample(tmp_path, monkeypatch):
     assert "**The search over SAGPool's threshold" in report
     assert all(part in report for part in ("The report's Table 2", "GCN, reverse", "like FoSR"))
     assert all(part in report for part in ("**The targets", "without the kernel", "EGP by"))
-    assert "| met" not in report
+    assert not re.search(r"\| (met|missed)\b", report)
     assert (tmp_path / "out/figures/figure_2.pdf").stat().st_size > 1000
     runs = pd.read_csv(tmp_path / "out/records/runs.csv")
     assert len(runs) == 2 * 7 * 2 * 3
