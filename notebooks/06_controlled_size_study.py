@@ -15,7 +15,7 @@
 # The *matched* test has as many graphs of each class at every size. This notebook scores the known
 # remedies on it, beside three controls and our own strategy, `robust`.
 #
-# The defaults take about an hour on two cores. Finished runs are stored, so you can stop and go on
+# The defaults take over an hour on two cores. Finished runs are stored, so you can stop and go on
 # later. For a first look, try `datasets = ["BACE"]` and `seeds = 2`.
 
 # %% tags=["parameters"]

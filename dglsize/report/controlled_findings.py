@@ -28,6 +28,8 @@ def benchmark(records: Records) -> Iterator[str]:
         "graphs, so each interval comes from a bootstrap over both the graphs and the seeds."
     )
     yield remedies(records)
+    if "sia" in scores.remedies:
+        yield f"SIA changes the matched AUC by {scores.text('sia', versus='none')}."
     rewirings = [name for name in ("virtual_node", "egp") if name in scores.remedies]
     if rewirings:
         gains = (f"{name_of(name)} by {scores.text(name, versus='none')}" for name in rewirings)
@@ -49,14 +51,15 @@ def remedies(records: Records) -> str:
 
 
 def headline(records: Records) -> str:
-    scores, verdicts = Scores(records), targets(records)["verdict"]
-    tally = "; ".join(f"{count} {name}" for name, count in verdicts.value_counts().items())
+    scores, table = Scores(records), targets(records)
+    tally = "; ".join(f"{count} {name}" for name, count in table["verdict"].value_counts().items())
+    missed = table[table["verdict"].str.startswith("missed")]
     return (
         f"Our strategy, `robust`, has a matched AUC of {scores.text(ROBUST)} and an MCC of "
         f"{scores.text(ROBUST, 'mcc')}. Its AUC differs from that of the network with SIA by "
         f"{scores.text(ROBUST, versus='sia')}, and from the forest's by "
-        f"{scores.text(ROBUST, versus='forest')}. Of its {len(verdicts)} targets: {tally}."
-    )
+        f"{scores.text(ROBUST, versus='forest')}. Of its {len(table)} targets: {tally}."
+    ) + "".join(f" Missed: {name}, {target}." for name, target, *_ in missed.to_numpy())
 
 
 def robust(records: Records) -> Iterator[str]:
@@ -87,8 +90,10 @@ def robust(records: Records) -> Iterator[str]:
     )
     worst = min(scores.datasets, key=lambda name: scores(ROBUST, dataset=name).mean)
     yield (
-        f"By dataset, its lead over the forest runs from {span(each['value'], 3)}. It does worst "
-        f"on {markdown_text(worst)}, with an AUC of {scores.text(ROBUST, dataset=worst)}."
+        f"By dataset, its matched AUC less the forest's runs from {span(each['value'], 3)}. "
+        f"It does worst on {markdown_text(worst)}, with {scores.text(ROBUST, dataset=worst)}. On "
+        "the paper's large test, where size gives the class away, its AUC differs from the "
+        f"forest's by {scores.text(ROBUST, versus='forest', test='large_test')}."
     )
     scores.require("sia")
     yield (
@@ -97,3 +102,9 @@ def robust(records: Records) -> Iterator[str]:
         f"{scores.text(SIA_ENSEMBLE, versus=ROBUST)} from `robust`. Taking the networks out of "
         f"`robust` changes its AUC by {scores.text('robust_without_networks', versus=ROBUST)}."
     )
+    if better := [name for name in TAKEN_APART if scores(name, versus=ROBUST).low > 0]:
+        gains = (f"“{name_of(name)}”, by {scores.text(name, versus=ROBUST)}" for name in better)
+        yield (
+            f"Of the ablations, these do better than the whole: {in_words(gains)}. We leave the "
+            "recipe as it is, since to change it would be to choose on the test."
+        )

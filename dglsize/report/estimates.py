@@ -58,6 +58,14 @@ def main_runs(records: Records) -> pd.DataFrame:
     return runs[(runs["strategy"] != "sagpool") | is_chosen]
 
 
+def beaten_by_a_constant(records: Records) -> pd.Series:
+    """For each model and dataset, whether "always positive" has the higher large-test F1."""
+    controls = on_main_split(records["controls"])
+    constant = where(controls, control="always_positive", test="large_test").set_index("dataset")
+    cells = where(main_runs(records), test="large_test").groupby([*CELL, "strategy"])["f1"].mean()
+    return cells.lt(constant["f1"], level="dataset")
+
+
 def cell_means(runs: pd.DataFrame, metric: str = "f1") -> pd.DataFrame:
     """Mean scores in percent: rows are (dataset, backbone), and columns (strategy, test)."""
     means = runs.groupby([*CELL, "strategy", "test"], sort=False)[metric].mean()

@@ -79,18 +79,16 @@ def _runs(records: Records) -> Iterator[str]:
 
 def _controls(records: Records) -> Iterator[str]:
     runs, controls = estimates.main_runs(records), estimates.on_main_split(records["controls"])
-    constant = where(controls, control="always_positive", test="large_test").set_index("dataset")
-    cells = where(runs, test="large_test").groupby(["dataset", "backbone", "strategy"])["f1"].mean()
-    beaten = cells.lt(constant["f1"], level="dataset").sum()
+    beaten = estimates.beaten_by_a_constant(records)
     large, matched = (
         span(100 * where(controls, control="size_only", test=test)["auc"], unit="%")
         for test in ("large_test", "matched_test")
     )
     networks = 100 * where(runs, test="matched_test").groupby("dataset")["auc"].mean()
     yield (
-        f"Always predicting the positive class scores a higher large-test F1 than {beaten} of our "
-        f"{len(cells)} cells. Size alone ranks the large test with an AUC of {large}, and the "
-        f"matched test with {matched}. On the matched test, the networks' mean AUC is "
+        f"Always predicting the positive class scores a higher large-test F1 than {beaten.sum()} "
+        f"of our {len(beaten)} cells. Size alone ranks the large test with an AUC of {large}, and "
+        f"the matched test with {matched}. On the matched test, the networks' mean AUC is "
         f"{span(networks, unit='%')}, depending on the dataset."
     )
 

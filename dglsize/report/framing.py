@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from dglsize.report import controlled_findings
+from dglsize.report import controlled_findings, estimates
 from dglsize.report.claims import claims
-from dglsize.report.records import MissingRecordsError, Records
-from dglsize.report.text import in_words, markdown_text, number
+from dglsize.report.records import MissingRecordsError, Records, where
+from dglsize.report.text import in_words, markdown_text, number, span
 
 LIMITS = """\
 - The reproduction of the paper rests on one split and five seeds. Its intervals cover seeds,
@@ -34,12 +34,25 @@ def summary(records: Records) -> Iterator[str]:
     yield f"We judged {len(table)} claims of the two papers. The verdicts: {tally}."
     # The next section has the verdicts under SIA's second definition.
     main = ~table["claim"].str.startswith("SIA (subgraph)")
-    for verdict, title in {"holds": "What holds", "does not hold": "What does not"}.items():
+    for verdict, title in {"holds": "These hold", "does not hold": "These do not"}.items():
         if len(found := table["claim"][main & (verdicts == verdict)]):
-            yield f"**{title}.** {markdown_text('. '.join(found))}."
+            yield f"**{title}:** {markdown_text('; '.join(f'“{claim}”' for claim in found))}."
+    with suppress(MissingRecordsError):
+        yield f"**Why.** {_causes(records)}"
     with suppress(MissingRecordsError):
         yield f"**With size controlled.** {controlled_findings.remedies(records)}"
         yield f"**What works instead.** {controlled_findings.headline(records)}"
+
+
+def _causes(records: Records) -> str:
+    shift = where(records["spectral_shift"], statistic="eigenvalue", distance="bin_heights")
+    beaten = estimates.beaten_by_a_constant(records)
+    return (
+        "The distance behind the paper's numbers depends on size itself: it finds an eigenvalue "
+        f"shift of {span(shift['null_percent'], unit='%')} where there is none. Gains on the large "
+        f"test are in F1, at which a constant prediction beats {beaten.sum()} of our {len(beaten)} "
+        "combinations of model and dataset."
+    )
 
 
 def limits(records: Records) -> Iterator[str]:
