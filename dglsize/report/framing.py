@@ -12,6 +12,8 @@ LIMITS = """\
 - The reproduction of the paper rests on one split and five seeds. Its intervals cover seeds,
   backbones and datasets, not the choice of test graphs, and its claims are judged on means over
   cells.
+- A verdict whose interval ends near its bound is fragile, as several on rewiring are. Another seed,
+  or only another rounding, can change it.
 - No network is tuned, SizeShiftReg's included. Any might do better under other settings.
 - The matched test removes size as a clue, not as a shift. Large graphs also differ in their
   chemistry, and no test here tells those two apart.

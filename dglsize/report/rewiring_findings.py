@@ -39,8 +39,8 @@ def reproduction(records: Records) -> Iterator[str]:
     far = both[both["z"].abs() > FAR]
     yield (
         f"Of our {len(both)} cells of Table 2, {len(both) - len(far)} lie within {FAR} standard "
-        f"errors of the report's, and {len(far)} do not{_listed(_cells(far))}. EGP is expected to "
-        "differ, since the report's stored graphs are not these Cayley graphs."
+        f"errors of the report's, and {len(far)} outside{_listed(_cells(far))}. EGP is expected "
+        "to differ, since the report's stored graphs are not these Cayley graphs."
     )
     again = agreement(present(records["rewiring_follow_up"]))
     again = again.merge(far[["dataset", "part", "strategy"]])
