@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from numpy import ndarray
+from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from dglsize.data.graphs import offsets
 from dglsize.robust.blend import centring
@@ -15,6 +18,7 @@ from dglsize.robust.substructures import in_columns
 
 TREES = 300
 _GRAPHS_AT_ONCE = 256
+_MOST_UNSCORED = 0.05  # the share of a class that may lack an out-of-bag score
 
 
 class Trees(NamedTuple):
@@ -33,7 +37,7 @@ class Trees(NamedTuple):
 
     @classmethod
     def fit(cls, counts: sp.csr_array, labels: ndarray, classes: int, jobs: int | None) -> Trees:
-        """On what occurs in two graphs or more. Its scores are centred out of the bag."""
+        """On what occurs in two graphs or more. Its scores are centred on held-out graphs."""
         columns, graphs = np.unique(counts.indices, return_counts=True)
         columns = columns[graphs >= min(2, graphs.max())]
         forest = ExtraTreesClassifier(
@@ -44,15 +48,18 @@ class Trees(NamedTuple):
             random_state=0,
             n_jobs=jobs or -1,
         )
-        return cls.of(forest.fit(in_columns(counts, columns), labels), columns, labels, classes)
+        counts = in_columns(counts, columns)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
+            held_out = _held_out(forest.fit(counts, labels), counts, labels)
+        offset = centring(held_out @ np.eye(classes)[forest.classes_], labels)
+        return cls.of(forest, columns, offset)
 
     @classmethod
-    def of(
-        cls, forest: ExtraTreesClassifier, columns: ndarray, labels: ndarray, classes: int
-    ) -> Trees:
+    def of(cls, forest: ExtraTreesClassifier, columns: ndarray, offset: ndarray) -> Trees:
         trees = [estimator.tree_ for estimator in forest.estimators_]
         sizes = np.array([tree.node_count for tree in trees])
-        roots, spread = offsets(sizes)[:-1], np.eye(classes)[forest.classes_]
+        roots, spread = offsets(sizes)[:-1], np.eye(len(offset))[forest.classes_]
         left, right, feature, threshold, value = (
             np.concatenate([getattr(tree, name) for tree in trees])
             for name in ("children_left", "children_right", "feature", "threshold", "value")
@@ -62,7 +69,6 @@ class Trees(NamedTuple):
         used, feature = np.unique(np.maximum(feature, 0), return_inverse=True)
         shares = (left < 0)[:, None] * value[:, 0] @ spread  # only the leaves' are read
         nodes = feature.astype(np.int32), np.floor(threshold), children.astype(np.int32), shares
-        offset = centring(forest.oob_decision_function_ @ spread, labels)
         return cls(columns[used], roots, *nodes, offset)
 
     def scores(self, counts: sp.csr_array) -> ndarray:
@@ -79,3 +85,17 @@ class Trees(NamedTuple):
                 nodes = np.maximum(below, nodes)
             scores.append(self.shares[nodes].mean(axis=1))
         return np.vstack(scores)
+
+
+def _held_out(forest: ExtraTreesClassifier, counts: sp.csr_array, labels: ndarray) -> ndarray:
+    """Each graph's scores from trees that did not see it.
+
+    Balanced bags draw the graphs of a rare class so often that no tree leaves them out.
+    """
+    scores = forest.oob_decision_function_
+    unscored = ~scores.any(axis=1)
+    if all(unscored[labels == label].mean() <= _MOST_UNSCORED for label in forest.classes_):
+        return scores
+    folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    fresh = clone(forest).set_params(oob_score=False)
+    return cross_val_predict(fresh, counts, labels, cv=folds, method="predict_proba")

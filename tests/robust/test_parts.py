@@ -130,9 +130,10 @@ def test_a_sample_for_the_kernel_keeps_a_rare_class_whole():
 def test_the_trees_as_arrays_predict_as_scikit_learn_does(problem):
     counts, graphs, labels = problem
     columns, labels = np.unique(counts[graphs].indices), 2 * labels  # class 1 is absent
-    forest = ExtraTreesClassifier(30, bootstrap=True, oob_score=True, random_state=1)
+    forest = ExtraTreesClassifier(30, bootstrap=True, random_state=1)
     forest.fit(in_columns(counts[graphs], columns), labels)
-    ours = Trees.of(forest, columns, labels, 3).scores(sp.vstack([counts, counts], format="csr"))
+    trees = Trees.of(forest, columns, offset=np.zeros(3))
+    ours = trees.scores(sp.vstack([counts, counts], format="csr"))
     theirs = np.tile(forest.predict_proba(in_columns(counts, columns)), (2, 1))
     np.testing.assert_allclose(ours, np.insert(theirs, 1, 0, axis=1))
 
@@ -158,3 +159,16 @@ def test_atoms_become_categories():
     assert features.unique().tolist() == [0, 1]
     assert features[:, :12].argmax(1)[:7].tolist() == [1] * 6 + [9]  # carbon, and chlorine
     assert features[:, -8:].argmax(1).tolist() == [4] * 6 + [0, 0]  # a ring of six, and none
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_trees_are_centred_when_a_class_is_too_rare_to_be_out_of_the_bag():
+    rng, labels = np.random.default_rng(0), np.repeat([0, 1], [580, 20])
+
+    def draw():
+        return sp.csr_array(rng.poisson(2 + 0.4 * labels[:, None], (len(labels), 12)))
+
+    trees = Trees.fit(draw(), labels, 2, jobs=1)
+    calls = [(trees.scores(draw()) + trees.offset).argmax(axis=1) for _ in range(5)]
+    share = np.average(np.mean(calls, axis=0), weights=compute_sample_weight("balanced", labels))
+    assert share == pytest.approx(0.5, abs=0.15)
