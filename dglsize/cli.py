@@ -97,9 +97,10 @@ def _audit(options: Options) -> str:
     results = (out / "audit.json").read_text()
     if as_json:
         return results
-    verdict, data = (json.loads(results)[part] for part in ("verdict", "data"))
+    verdict, data, remedies = (json.loads(results)[key] for key in ("verdict", "data", "remedies"))
+    advice = [remedies["advice"]] if remedies else []
     rejected = [f"{len(data['rejected']):,} rows were left out."] if data["rejected"] else []
-    lines = verdict["headline"], *verdict["reasons"], *rejected, *data["notes"]
+    lines = verdict["headline"], *verdict["reasons"], *advice, *rejected, *data["notes"]
     return "\n".join([*lines, f"The report is {out / 'report.html'}"])
 
 

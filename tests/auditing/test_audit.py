@@ -104,6 +104,9 @@ def test_the_command_end_to_end_with_awkward_names(tmp_path, monkeypatch, capsys
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
     assert page.count("image/svg+xml") == len(results["worst"]) + 3
 
+    assert main(["audit", "<script> {x}.csv", "--out", "out {x}", *options[:-1]]) == 0
+    assert results["remedies"]["advice"] in capsys.readouterr().out
+
     assert main(shlex.split(results["remedies"]["command"])[1:]) == 0
     assert main(["predict", "model.npz", "<script> {x}.csv", "--out", "out.csv"]) == 0
     assert set(pd.read_csv("out.csv")["prediction"]) <= {"'=1+1", "<script>$a^$"}
