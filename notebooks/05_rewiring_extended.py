@@ -15,7 +15,7 @@
 # transformer, and a task on which over-squashing can be dialled. This notebook does all of it, and
 # adds a validation set, controls, and intervals.
 #
-# The defaults take about an hour on two cores. Finished runs are stored, so you can stop and go
+# The defaults take half an hour on two cores. Finished runs are stored, so you can stop and go
 # on later. For a first look, try `datasets = ["MUTAG"]`, `wider_datasets = []`, `tree_depths = [2]`.
 
 # %% tags=["parameters"]
