@@ -18,3 +18,13 @@ jobs:
         with:
           init-shell: none
       - run: make test
+
+  wheel:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: make test-wheel
