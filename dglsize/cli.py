@@ -67,12 +67,12 @@ def _shift(options: Options) -> str:
 
 
 def _train(options: Options) -> str:
-    from dglsize.report.summary import summarize
-
     as_json = options.pop("json")
     if "save" in options:
         check_target(options["save"], options["data"], options.get("split"))
     runs = dglsize.train(_load(options), **options)
+    from dglsize.report.summary import summarize  # only now: torch must load before SciPy
+
     return _json(runs) if as_json else summarize(runs)
 
 

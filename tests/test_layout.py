@@ -1,5 +1,9 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
+
+import pytest
 
 import dglsize
 
@@ -21,3 +25,31 @@ def test_imports_run_one_way():
 
 def test_the_citation_is_of_this_version():
     assert f"\nversion: {dglsize.__version__}\n" in (PACKAGE.parent / "CITATION.cff").read_text()
+
+
+FIRST_TO_LOAD = """
+import os, sys
+
+def watch(event, arguments):
+    if event == "import" and arguments[0].startswith(("torch.", "scipy.linalg.")):
+        print(arguments[0], flush=True)
+        os._exit(0)
+
+sys.addaudithook(watch)
+import dglsize
+"""
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "import dglsize.studies.workers",
+        "dglsize.train",
+        "dglsize.audit",
+        "from dglsize.cli import main; main(['train', 'MUTAG'])",
+    ],
+)
+def test_every_way_to_train_loads_torch_before_scipys_blas(entry):
+    """Where two BLAS libraries are installed, the order decides which one the kernels call."""
+    first = subprocess.check_output([sys.executable, "-c", FIRST_TO_LOAD + entry], text=True)
+    assert first.startswith("torch.")
