@@ -32,7 +32,7 @@ import os, sys
 
 def watch(event, arguments):
     if event == "import" and arguments[0].startswith(("torch.", "scipy.linalg.")):
-        print(arguments[0], flush=True)
+        print(arguments[0], file=sys.__stdout__, flush=True)
         os._exit(0)
 
 sys.addaudithook(watch)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 import loky
@@ -111,7 +112,8 @@ class _Processes:
             future.set_exception(error) if error else future.set_result(done.result())
 
         try:
-            executor.submit(job.run).add_done_callback(finish)
+            with _ctrl_c_deferred():  # the first job starts the process
+                executor.submit(job.run).add_done_callback(finish)
         except loky.BrokenProcessPool:  # it died while idle
             return self.submit(job)
         return future
@@ -124,6 +126,20 @@ class _Processes:
     def stop(self) -> None:
         for executor in self._all:
             executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A process started in here inherits the block, which covers its imports before `_follow`."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # its own start would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(parent: int) -> None:

@@ -95,6 +95,9 @@ def test_ctrl_c_stops_a_grid_that_would_never_end(capfd):
     with command(*endless, "--backbone", "mlp", "--jobs", "2") as process:
         wait_until(lambda: len(workers_of(process)) == 2)
         workers = workers_of(process)
+        time.sleep(0.2)
+        for worker in workers:  # still starting, and reached before the parent can stop them
+            worker.send_signal(signal.SIGINT)
         time.sleep(1)
         os.killpg(process.pid, signal.SIGINT)
         wait_until(lambda: all(map(has_ended, [process, *workers])))
